@@ -1,0 +1,33 @@
+// The one boundary between the IR and protobuf messages. Internal.
+//
+// ToProto(FromProto(m)) equals m for any message, valid or not. Tensors that are ranges of the source file
+// cross the boundary marked: see MarkSourceRange.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "ir/model.h"
+#include "onnx/onnx_pb.h"
+
+namespace opshift::ir {
+
+// These move the contents out of the message.
+Model FromProto(onnx::ModelProto proto);
+std::unique_ptr<Function> FromProto(onnx::FunctionProto proto);
+Attribute FromProto(onnx::AttributeProto proto);
+
+// Inserts the nodes of `fragment` before `position`, and takes over its value_info. Names resolve through
+// `names`, which gains the values that the nodes define.
+std::vector<Node*> InsertFragment(onnx::GraphProto fragment, Graph& graph, Node* position,
+                                  absl::flat_hash_map<std::string_view, Value*>& names);
+
+// `out` must be empty. It may live on an arena.
+void ToProto(const Model& model, onnx::ModelProto& out);
+onnx::ModelProto ToProto(const Model& model);
+onnx::FunctionProto ToProto(const Function& function);
+onnx::AttributeProto ToProto(const Attribute& attribute);
+
+}  // namespace opshift::ir

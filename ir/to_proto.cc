@@ -1,0 +1,89 @@
+#include "ir/serde.h"
+
+namespace opshift::ir {
+namespace {
+
+void Export(const Graph& graph, onnx::GraphProto& out);
+
+void Export(const Tensor& tensor, onnx::TensorProto& out) {
+  out.MergeFrom(tensor.proto());
+  if (tensor.source_range()) MarkSourceRange(out, *tensor.source_range());
+}
+
+void Export(const SparseTensor& sparse, onnx::SparseTensorProto& out) {
+  out.MergeFrom(sparse.rest);
+  if (sparse.values) Export(*sparse.values, *out.mutable_values());
+  if (sparse.indices) Export(*sparse.indices, *out.mutable_indices());
+}
+
+void Export(const Attribute& attribute, onnx::AttributeProto& out) {
+  out.MergeFrom(attribute.proto);
+  if (!attribute.contents) return;
+  const AttributeContents& contents = *attribute.contents;
+  if (contents.tensor) Export(*contents.tensor, *out.mutable_t());
+  if (contents.sparse_tensor) Export(*contents.sparse_tensor, *out.mutable_sparse_tensor());
+  if (contents.graph) Export(*contents.graph, *out.mutable_g());
+  for (const Tensor& tensor : contents.tensors) Export(tensor, *out.add_tensors());
+  for (const SparseTensor& sparse : contents.sparse_tensors) Export(sparse, *out.add_sparse_tensors());
+  for (const auto& graph : contents.graphs) Export(*graph, *out.add_graphs());
+}
+
+void ExportNodes(const Graph& graph, google::protobuf::RepeatedPtrField<onnx::NodeProto>& nodes) {
+  const auto name = [](const Value* value) { return value ? std::string_view(value->name()) : std::string_view(""); };
+  nodes.Reserve(static_cast<int>(graph.node_count()));
+  for (const Node* node = graph.first(); node; node = node->next()) {
+    onnx::NodeProto& out = *nodes.Add();
+    out.MergeFrom(node->header);
+    for (const Value* input : node->inputs()) out.add_input(name(input));
+    for (const Value* output : node->outputs()) out.add_output(name(output));
+    for (const Attribute& attribute : node->attributes) Export(attribute, *out.add_attribute());
+  }
+}
+
+void Export(const Graph& graph, onnx::GraphProto& out) {
+  out.MergeFrom(graph.header);
+  ExportNodes(graph, *out.mutable_node());
+  for (const auto& tensor : graph.initializers()) Export(*tensor, *out.add_initializer());
+  for (const auto& sparse : graph.sparse_initializers()) Export(*sparse, *out.add_sparse_initializer());
+}
+
+void Export(const Function& function, onnx::FunctionProto& out) {
+  out.MergeFrom(function.header);
+  ExportNodes(function.body, *out.mutable_node());
+  *out.mutable_value_info() = function.body.header.value_info();
+  for (const Attribute& attribute : function.defaults) Export(attribute, *out.add_attribute_proto());
+}
+
+}  // namespace
+
+void ToProto(const Model& model, onnx::ModelProto& out) {
+  out.MergeFrom(model.header);
+  if (model.graph) Export(*model.graph, *out.mutable_graph());
+  for (const auto& function : model.functions) Export(*function, *out.add_functions());
+  for (const TrainingInfo& training : model.training) {
+    onnx::TrainingInfoProto& info = *out.add_training_info();
+    info.MergeFrom(training.header);
+    if (training.initialization) Export(*training.initialization, *info.mutable_initialization());
+    if (training.algorithm) Export(*training.algorithm, *info.mutable_algorithm());
+  }
+}
+
+onnx::ModelProto ToProto(const Model& model) {
+  onnx::ModelProto out;
+  ToProto(model, out);
+  return out;
+}
+
+onnx::FunctionProto ToProto(const Function& function) {
+  onnx::FunctionProto out;
+  Export(function, out);
+  return out;
+}
+
+onnx::AttributeProto ToProto(const Attribute& attribute) {
+  onnx::AttributeProto out;
+  Export(attribute, out);
+  return out;
+}
+
+}  // namespace opshift::ir

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "ir/model.h"
 #include "onnx/onnx_pb.h"
 
@@ -24,8 +25,12 @@ Attribute FromProto(onnx::AttributeProto proto);
 std::vector<Node*> InsertFragment(onnx::GraphProto fragment, Graph& graph, Node* position,
                                   absl::flat_hash_map<std::string_view, Value*>& names);
 
+// Fills the empty message of one tensor. Writers and views put their own in place of ExportTensor.
+using TensorExporter = absl::FunctionRef<void(const Tensor&, onnx::TensorProto&)>;
+void ExportTensor(const Tensor& tensor, onnx::TensorProto& out);
+
 // `out` must be empty. It may live on an arena.
-void ToProto(const Model& model, onnx::ModelProto& out);
+void ToProto(const Model& model, onnx::ModelProto& out, TensorExporter tensors = ExportTensor);
 onnx::ModelProto ToProto(const Model& model);
 onnx::FunctionProto ToProto(const Function& function);
 onnx::AttributeProto ToProto(const Attribute& attribute);

@@ -1,0 +1,31 @@
+load("//tools:rules.bzl", "opshift_library")
+
+opshift_library(
+    name = "check",
+    srcs = [
+        "check.cc",
+        "inference.cc",
+        "inference.h",
+        "structure.cc",
+        "structure.h",
+        "view.cc",
+        "view.h",
+    ],
+    hdrs = [
+        "check.h",
+        "fault.h",
+    ],
+    implementation_deps = [
+        "//ir:names",
+        "//ir/io:needed_values",
+        "@opshift_env//:onnx",
+    ],
+    visibility = [
+        "//converter:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//converter:options",
+        "//ir/io:source",
+    ],
+)

@@ -1,0 +1,122 @@
+#include "converter/check/check.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "converter/check/inference.h"
+#include "converter/check/structure.h"
+#include "converter/check/view.h"
+#include "ir/io/tensor_data.h"
+#include "ir/names.h"
+#include "ir/status_macros.h"
+#include "ir/visit.h"
+#include "onnx/defs/schema.h"
+
+namespace opshift::check {
+namespace {
+
+constexpr size_t kMaxDescribedFaults = 10;
+
+const Fault* FirstMalformed(const Findings& findings) {
+  const auto found = std::ranges::find(findings.faults, Fault::kMalformed, &Fault::kind);
+  return found == findings.faults.end() ? nullptr : &*found;
+}
+
+// The checker compares few of these sizes with their shapes, and inference trusts them.
+absl::Status CheckInlineSizes(const ir::Model& model, const io::Source* source, std::vector<Fault>& faults) {
+  absl::Status status;
+  ir::ForEachTensor(model, [&](const ir::Tensor& tensor, const ir::TensorPlace&) {
+    if (!status.ok() || tensor.storage() == ir::Tensor::Storage::kExternal) return;
+    status = io::CheckInlineSize(tensor, source ? source->model_file() : nullptr);
+  });
+  if (!absl::IsInvalidArgument(status)) return status;
+  faults.push_back({Fault::kMalformed, "", std::string(status.message()), std::string(status.message())});
+  return absl::OkStatus();
+}
+
+// Which faults of a result the source accounts for.
+class Inheritance {
+ public:
+  explicit Inheritance(const Findings& source) : unjudged_(source.unjudged) {
+    for (const Fault& fault : source.faults) {
+      subjects_.emplace(fault.kind, fault.subject);
+      causes_.insert(fault.cause);
+      any_inference_fault_ |= fault.kind == Fault::kInference;
+    }
+  }
+
+  bool Covers(const Fault& fault) const {
+    if (fault.kind == Fault::kMalformed) return false;
+    if (subjects_.contains(std::pair<Fault::Kind, std::string_view>(fault.kind, fault.subject))) return true;
+    if (fault.kind == Fault::kInference && unjudged_.contains(fault.subject)) return true;
+    // A node that a rewrite or inlining made stands for one of the source, but its name does not say which.
+    if (ir::NameSource::Stem(fault.subject) == fault.subject) return false;
+    return causes_.contains(fault.cause) || (fault.kind == Fault::kInference && any_inference_fault_);
+  }
+
+ private:
+  const absl::flat_hash_set<std::string>& unjudged_;
+  absl::flat_hash_set<std::pair<Fault::Kind, std::string_view>> subjects_;
+  absl::flat_hash_set<std::string_view> causes_;
+  bool any_inference_fault_ = false;
+};
+
+}  // namespace
+
+void PrepareSchemas() { onnx::OpSchemaRegistry::Schema("Identity"); }
+
+absl::StatusOr<Findings> Examine(const ir::Model& model, const io::Source* source, CheckLevel level) {
+  Findings findings;
+  if (level == CheckLevel::kNone) return findings;
+  RETURN_IF_ERROR(CheckInlineSizes(model, source, findings.faults));
+  if (FirstMalformed(findings)) return findings;
+  google::protobuf::Arena arena;
+  auto& view = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
+  RETURN_IF_ERROR(BuildView(model, source ? *source : ir::MemoryOnlyReader(), view, findings.faults));
+  CheckStructure(view, findings.faults);
+  if (level == CheckLevel::kBasic || FirstMalformed(findings)) return findings;
+  RETURN_IF_ERROR(CheckCallLimits(view));
+  CheckInference(view, findings);
+  return findings;
+}
+
+std::string Describe(const std::vector<Fault>& faults) {
+  if (faults.size() == 1) return absl::StrCat(" ", faults[0].message);
+  std::string text;
+  for (size_t i = 0; i < std::min(faults.size(), kMaxDescribedFaults); ++i) {
+    absl::StrAppend(&text, "\n  ", faults[i].message);
+  }
+  if (faults.size() > kMaxDescribedFaults)
+    absl::StrAppend(&text, "\n  and ", faults.size() - kMaxDescribedFaults, " more");
+  return text;
+}
+
+absl::StatusOr<std::vector<std::string>> Judge(const Findings& result, const Findings& source) {
+  if (const Fault* malformed = FirstMalformed(source); malformed && FirstMalformed(result)) {
+    return absl::InvalidArgumentError(absl::StrCat("the model is not valid ONNX: ", malformed->message));
+  }
+  // Inference never ran on a malformed source that the conversion happened to mend.
+  const bool source_inferred = !FirstMalformed(source);
+  const Inheritance inheritance(source);
+  std::vector<Fault> introduced, irregular, inference;
+  for (const Fault& fault : result.faults) {
+    const bool inherited = inheritance.Covers(fault) || (fault.kind == Fault::kInference && !source_inferred);
+    (!inherited ? introduced : fault.kind == Fault::kInference ? inference : irregular).push_back(fault);
+  }
+  if (!introduced.empty()) {
+    return absl::InternalError(absl::StrCat(
+        "the converted model fails a check that its source passed, which is a bug in opshift:", Describe(introduced)));
+  }
+  std::vector<std::string> warnings;
+  for (const auto& [check, faults] :
+       {std::pair("the ONNX checker", &irregular), {"strict shape inference", &inference}}) {
+    if (faults->empty()) continue;
+    warnings.push_back(absl::StrCat("the source fails ", check,
+                                    ", and so does the result; runtimes may reject it: ", faults->front().message,
+                                    faults->size() > 1 ? absl::StrCat(" (and ", faults->size() - 1, " more)") : ""));
+  }
+  return warnings;
+}
+
+}  // namespace opshift::check

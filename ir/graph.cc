@@ -32,6 +32,13 @@ Attribute::Attribute(Attribute&&) noexcept = default;
 Attribute& Attribute::operator=(Attribute&&) noexcept = default;
 Attribute::~Attribute() = default;
 
+const std::string& Node::label() const {
+  for (const Value* output : outputs_) {
+    if (output && name().empty()) return output->name();
+  }
+  return name();
+}
+
 void Node::SetInput(size_t index, Value* value) {
   if (index >= inputs_.size()) {
     inputs_.resize(index + 1);
@@ -182,8 +189,13 @@ void Graph::RemoveInitializersFromInputs() {
 
 Value* Graph::AddInitializer(Tensor tensor) {
   Value* value = NewValue(tensor.name());
-  value->initializer_ = initializers_.emplace_back(std::make_unique<Tensor>(std::move(tensor))).get();
+  SetInitializer(value, std::move(tensor));
   return value;
+}
+
+void Graph::SetInitializer(Value* value, Tensor tensor) {
+  tensor.mutable_proto().set_name(value->name());
+  value->initializer_ = initializers_.emplace_back(std::make_unique<Tensor>(std::move(tensor))).get();
 }
 
 void Graph::RemoveInitializers(absl::Span<Value* const> values) {

@@ -103,6 +103,8 @@ class Node {
   const std::string& op_type() const { return header.op_type(); }
   const std::string& domain() const { return header.domain(); }
   const std::string& name() const { return header.name(); }
+  // For messages: the name, or else that of an output.
+  const std::string& label() const;
 
   Graph* graph() const { return graph_; }
   Node* next() const { return next_; }
@@ -161,6 +163,7 @@ class Graph {
   absl::Span<Value* const> outputs() const { return outputs_; }
   // All that were ever made in this graph, in order of creation.
   const std::deque<Value>& values() const { return values_; }
+  std::deque<Value>& values() { return values_; }
 
   Value* NewValue(std::string name);
   // An empty node before `position`, or at the end if that is null.
@@ -176,6 +179,8 @@ class Graph {
 
   // The value takes the tensor's name.
   Value* AddInitializer(Tensor tensor);
+  // For a value of this graph that nothing defines. The tensor takes the value's name.
+  void SetInitializer(Value* value, Tensor tensor);
   // Takes away the input entry too, if there is one.
   void RemoveInitializers(absl::Span<Value* const> values);
   const std::vector<std::unique_ptr<Tensor>>& initializers() const { return initializers_; }

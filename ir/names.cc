@@ -7,12 +7,18 @@
 namespace opshift::ir {
 
 NameSource::NameSource(const Model& model) {
-  ForEachGraph(model, [&](Graph& graph) {
-    for (const Value& value : graph.values()) Reserve(value.name());
-    for (const onnx::ValueInfoProto& info : graph.header.value_info()) Reserve(info.name());
-    for (const Node* node = graph.first(); node; node = node->next()) Reserve(node->name());
-  });
+  ForEachGraph(model, [&](Graph& graph) { Reserve(graph); });
   for (const auto& function : model.functions) Reserve(function->header.name());
+}
+
+NameSource::NameSource(Graph& body) {
+  ForEachGraph(body, [&](Graph& graph) { Reserve(graph); });
+}
+
+void NameSource::Reserve(const Graph& graph) {
+  for (const Value& value : graph.values()) Reserve(value.name());
+  for (const onnx::ValueInfoProto& info : graph.header.value_info()) Reserve(info.name());
+  for (const Node* node = graph.first(); node; node = node->next()) Reserve(node->name());
 }
 
 std::string_view NameSource::Stem(std::string_view name) {

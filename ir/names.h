@@ -15,12 +15,15 @@ namespace opshift::ir {
 class NameSource {
  public:
   explicit NameSource(const Model& model);
+  // For a function's body, whose names are its own.
+  explicit NameSource(Graph& body);
 
   std::string Fresh(std::string_view hint);
   // The hint in a name that Fresh made; any other name unchanged.
   static std::string_view Stem(std::string_view name);
 
  private:
+  void Reserve(const Graph& graph);
   void Reserve(std::string_view name);
 
   absl::flat_hash_set<uint64_t> taken_;

@@ -52,10 +52,10 @@ Tensor::Storage Tensor::storage() const {
   return source_range_ ? Storage::kSourceRange : Storage::kMemory;
 }
 
-std::optional<int64_t> Tensor::element_count() const {
+std::optional<int64_t> ElementCount(absl::Span<const int64_t> dims) {
   int64_t count = 1;
   bool overflow = false, empty = false;
-  for (const int64_t dim : proto_.dims()) {
+  for (const int64_t dim : dims) {
     if (dim < 0) return std::nullopt;
     empty |= dim == 0;
     overflow |= __builtin_mul_overflow(count, dim, &count);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "ir/data_type.h"
 #include "onnx/onnx_pb.h"
 
@@ -23,6 +24,9 @@ struct SourceRange {
 void MarkSourceRange(onnx::TensorProto& proto, const SourceRange& range);
 std::optional<SourceRange> TakeSourceRange(onnx::TensorProto& proto);
 
+// Nothing for a negative dimension or an overflow.
+std::optional<int64_t> ElementCount(absl::Span<const int64_t> dims);
+
 // A type, a shape, and bytes in one of three places. Nothing here does I/O: see TensorReader.
 class Tensor {
  public:
@@ -35,8 +39,7 @@ class Tensor {
   const std::string& name() const { return proto_.name(); }
   DataType type() const { return static_cast<DataType>(proto_.data_type()); }
 
-  // Nothing for a negative dimension or an overflow.
-  std::optional<int64_t> element_count() const;
+  std::optional<int64_t> element_count() const { return ElementCount(proto_.dims()); }
   // The size in raw_data's layout. Nothing for strings and unknown types too.
   std::optional<int64_t> byte_size() const;
 

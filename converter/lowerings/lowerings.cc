@@ -1,0 +1,7 @@
+#include "converter/lowerings/lowerings.h"
+
+namespace opshift {
+
+std::vector<Lowerings> AllLowerings() { return {}; }
+
+}  // namespace opshift

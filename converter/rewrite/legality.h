@@ -1,0 +1,22 @@
+// Whether a node fits a schema: the one check that stands in for all the changes that only add. Internal.
+#pragma once
+
+#include <optional>
+
+#include "converter/rewrite/builder.h"
+
+namespace opshift {
+
+// The counts and the attributes that inference and the rules rely on.
+absl::Status CheckWellFormed(const ir::Node& node, const OperatorVersion& version, const Analysis& analysis);
+
+// Drops what `next` lacks and the node does not need; refuses if it needs it.
+absl::Status FitSignature(Builder& b, const OperatorVersion& next);
+
+struct TypeMismatch {
+  const Parameter* parameter;
+  const Facts* facts;
+};
+std::optional<TypeMismatch> FindTypeMismatch(const ir::Node& node, const OperatorVersion& version, Analysis& analysis);
+
+}  // namespace opshift

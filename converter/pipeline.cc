@@ -1,0 +1,102 @@
+#include "converter/pipeline.h"
+
+#include <future>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/debugging/leak_check.h"
+#include "converter/check/check.h"
+#include "converter/rewrite/driver.h"
+#include "converter/steps.h"
+#include "ir/serde.h"
+#include "ir/status_macros.h"
+
+namespace opshift {
+namespace {
+
+using ReadSource = absl::FunctionRef<absl::StatusOr<ir::Model>()>;
+
+absl::Status Cancellation(const Options& options) {
+  return options.cancelled && options.cancelled() ? absl::CancelledError("cancelled; nothing was written")
+                                                  : absl::OkStatus();
+}
+
+// The source costs a second reading and a second check, so it is looked at only if the result has faults.
+absl::Status CheckResult(const Model::State& result, ReadSource read_source, const Options& options, Report& report) {
+  ASSIGN_OR_RETURN(const check::Findings findings, check::Examine(result.model, result.source.get(), options.check));
+  if (findings.faults.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(ir::Model source, read_source());
+  // Without a target this only sorts the nodes; unsorted ones would hide every other fault.
+  if (!ConvertOpsets(source, result.reader(), {}).ok()) {
+    ASSIGN_OR_RETURN(source, read_source());
+  }
+  ASSIGN_OR_RETURN(const check::Findings inherited, check::Examine(source, result.source.get(), options.check));
+  ASSIGN_OR_RETURN(const std::vector<std::string> warnings, check::Judge(findings, inherited));
+  report.warnings.insert(report.warnings.end(), warnings.begin(), warnings.end());
+  return absl::OkStatus();
+}
+
+// Faults of the graph do not yet say which file they are in.
+absl::Status InFile(const io::Path& input, const absl::Status& status) {
+  if (!absl::IsInvalidArgument(status) && !absl::IsResourceExhausted(status)) return status;
+  return absl::Status(status.code(), absl::StrCat("in '", input.native(), "', ", status.message()));
+}
+
+// Two cores share the work: schemas register during the read, data files are copied during the conversion, and
+// the result is written during its check.
+absl::StatusOr<Report> RunOnFile(const io::Path& input, const io::Path& path, const Options& options,
+                                 const PipelineOptions& pipeline) {
+  ASSIGN_OR_RETURN(io::OutputOptions output_options, ToOutputOptions(options));
+  const std::future<void> schemas = std::async(std::launch::async, check::PrepareSchemas);
+  ASSIGN_OR_RETURN(std::unique_ptr<Model::State> state,
+                   LoadState(pipeline.files ? *pipeline.files : io::LocalFileSystem(), input, options));
+  const absl::Cleanup teardown = [&] {
+    if (pipeline.skip_teardown) absl::IgnoreLeak(new ir::Model(std::move(state->model)));
+  };
+  const io::Source& source = *state->source;
+  const auto read_source = [&] { return source.ReadModel(); };
+  RETURN_IF_ERROR(source.CheckReferences(state->model));
+  ASSIGN_OR_RETURN(std::unique_ptr<io::Output> output, io::Output::Open(source, path, std::move(output_options)));
+  RETURN_IF_ERROR(output->StartCopying());
+
+  absl::StatusOr<Report> report = ConvertOpsets(state->model, source, options);
+  if (!report.ok()) {
+    output.reset();
+    return InFile(input, AddReachableOpset(report.status(), read_source, source, options));
+  }
+  RETURN_IF_ERROR(Cancellation(options));
+
+  std::future<absl::Status> staged = std::async(std::launch::async, [&] { return output->Stage(state->model); });
+  const absl::Status checked = WithoutExceptions([&] { return CheckResult(*state, read_source, options, *report); });
+  if (!checked.ok()) {
+    output->Abandon();
+    return InFile(input, checked);
+  }
+  RETURN_IF_ERROR(staged.get());
+  ASSIGN_OR_RETURN(io::OutputSummary summary, output->Commit());
+  AddToReport(std::move(summary), *report);
+  return report;
+}
+
+absl::StatusOr<ConvertedProto> RunOnMessage(const onnx::ModelProto& proto, const Options& options) {
+  const auto read_source = [&] { return ImportMessage(proto); };
+  Model::State state;
+  ASSIGN_OR_RETURN(state.model, read_source());
+  absl::StatusOr<Report> report = ConvertOpsets(state.model, state.reader(), options);
+  if (!report.ok()) return AddReachableOpset(report.status(), read_source, state.reader(), options);
+  RETURN_IF_ERROR(Cancellation(options));
+  RETURN_IF_ERROR(CheckResult(state, read_source, options, *report));
+  return ConvertedProto{ir::ToProto(state.model), *std::move(report)};
+}
+
+}  // namespace
+
+absl::StatusOr<Report> ConvertFile(const std::filesystem::path& input, const std::filesystem::path& output,
+                                   const Options& options, const PipelineOptions& pipeline) {
+  return WithoutExceptions([&] { return RunOnFile(input, output, options, pipeline); });
+}
+
+absl::StatusOr<ConvertedProto> ConvertProto(const onnx::ModelProto& model, const Options& options) {
+  return WithoutExceptions([&] { return RunOnMessage(model, options); });
+}
+
+}  // namespace opshift

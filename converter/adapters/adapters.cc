@@ -4,7 +4,7 @@
 
 namespace opshift {
 
-std::vector<Rules> AllRules() { return {NeutralRules()}; }
+std::vector<Rules> AllRules() { return {MlRules(), NeutralRules()}; }
 
 absl::Status AvoidType(Builder&, const Parameter&, const Facts&) { return absl::OkStatus(); }
 Rewrite RepairOf(const ir::Node&, int) { return nullptr; }

@@ -1,9 +1,30 @@
 load("//tools:rules.bzl", "opshift_library")
 
+# Each file is one operator family, and a target of its own.
+FAMILIES = [source[:-3] for source in glob(
+    ["*.cc"],
+    exclude = ["lowerings.cc"],
+)]
+
+opshift_library(
+    name = "families",
+    hdrs = [
+        "lowerings.h",
+        "families.h",
+    ],
+    deps = ["//converter/rewrite:builder"],
+)
+
+[opshift_library(
+    name = family,
+    srcs = [family + ".cc"],
+    deps = [":families"],
+) for family in FAMILIES]
+
 opshift_library(
     name = "lowerings",
     srcs = ["lowerings.cc"],
     hdrs = ["lowerings.h"],
     visibility = ["//converter/rewrite:__pkg__"],
-    deps = ["//converter/rewrite:builder"],
+    deps = [":families"] + [":" + family for family in FAMILIES],
 )

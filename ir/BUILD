@@ -17,6 +17,7 @@ opshift_library(
     name = "data_type",
     srcs = ["data_type.cc"],
     hdrs = ["data_type.h"],
+    visibility = ["//:__subpackages__"],
 )
 
 opshift_library(

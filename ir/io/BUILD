@@ -3,6 +3,7 @@ load("//tools:rules.bzl", "opshift_library")
 package(default_visibility = [
     "//converter:__pkg__",
     "//converter/check:__pkg__",
+    "//converter/inspect:__pkg__",
     "//tests:__subpackages__",
 ])
 

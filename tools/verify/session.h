@@ -1,0 +1,28 @@
+// One run of one model on onnxruntime's CPU provider, with graph optimisations off.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "onnx/onnx_pb.h"
+#include "tools/verify/data.h"
+#include "tools/verify/runtime_library.h"
+
+namespace opshift::verify {
+
+struct RunRequest {
+  std::filesystem::path path;
+  // If set, it runs instead of the file, with the data files of the file's folder.
+  const onnx::ModelProto* edited = nullptr;
+  std::vector<std::string> outputs;
+  std::function<bool()> cancelled;
+};
+
+// kUnavailable if the runtime rejects the model; kInvalidArgument if it fails on these inputs. The model is
+// unloaded before this returns.
+absl::StatusOr<NamedData> RunModel(const Runtime& runtime, const RunRequest& request, const NamedData& inputs);
+
+}  // namespace opshift::verify

@@ -1,0 +1,235 @@
+#include "tools/verify/verify.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "converter/opshift.h"
+#include "ir/status_macros.h"
+#include "tools/verify/compare.h"
+#include "tools/verify/departure.h"
+#include "tools/verify/generated_inputs.h"
+#include "tools/verify/graph_facts.h"
+#include "tools/verify/input_files.h"
+#include "tools/verify/randomness.h"
+#include "tools/verify/session.h"
+
+namespace opshift::verify {
+namespace {
+
+// One of the two models.
+struct Subject {
+  std::string_view role;
+  std::filesystem::path path;
+  onnx::ModelProto proto;
+  Randomness randomness;
+  // The file itself is run where possible, which also proves that it loads where it is.
+  bool runs_from_file = false;
+};
+
+absl::StatusOr<Subject> ReadSubject(std::string_view role, const std::filesystem::path& path) {
+  Subject subject = {.role = role, .path = path};
+  ASSIGN_OR_RETURN(const Model model, Load(path));
+  ASSIGN_OR_RETURN(subject.proto, ToProto(model));
+  subject.randomness = SeedRandomNodes(subject.proto);
+  subject.runs_from_file = path.extension() == ".onnx" && subject.randomness.operators.empty();
+  return subject;
+}
+
+std::vector<std::string> OutputNames(const Subject& subject) {
+  std::vector<std::string> names;
+  for (const auto& output : subject.proto.graph().output()) names.push_back(output.name());
+  return names;
+}
+
+// Makes graph outputs of those of the values that the model computes.
+void Expose(Subject& subject, const Nodes& nodes) {
+  onnx::GraphProto& graph = *subject.proto.mutable_graph();
+  absl::flat_hash_set<std::string> hidden;
+  for (const auto& node : graph.node()) hidden.insert(node.output().begin(), node.output().end());
+  for (const auto& output : graph.output()) hidden.erase(output.name());
+  for (const onnx::NodeProto* node : nodes) {
+    for (const std::string& name : node->output()) {
+      if (!name.empty() && hidden.erase(name)) graph.add_output()->set_name(name);
+    }
+  }
+  subject.runs_from_file = false;
+}
+
+ir::DataType CoarsestType(const onnx::ModelProto& model) {
+  absl::flat_hash_set<int64_t> types;
+  for (const auto* input : RequiredInputs(model.graph())) types.insert(input->type().tensor_type().elem_type());
+  ForEachNode(model, [&](const onnx::NodeProto& node) {
+    for (const auto& attribute : node.attribute()) {
+      if (node.op_type() == "Cast" && attribute.name() == "to") types.insert(attribute.i());
+    }
+  });
+  for (const ir::DataType type : {ir::kBfloat16, ir::kFloat16, ir::kFloat}) {
+    if (types.contains(type)) return type;
+  }
+  return ir::kDouble;
+}
+
+std::string DescribeInputs(const NamedData& inputs) {
+  constexpr size_t kMostNamed = 6;
+  std::vector<std::string> parts;
+  for (const auto& [name, data] : inputs) {
+    if (parts.size() < kMostNamed) parts.push_back(absl::StrCat(name, ": ", DescribeType(data)));
+  }
+  if (inputs.size() > kMostNamed) parts.push_back(absl::StrCat("and ", inputs.size() - kMostNamed, " more"));
+  return parts.empty() ? "no inputs" : absl::StrJoin(parts, ", ");
+}
+
+class Verifier {
+ public:
+  Verifier(Subject source, Subject converted, Runtime runtime, const VerifyOptions& options)
+      : source_(std::move(source)),
+        converted_(std::move(converted)),
+        runtime_(std::move(runtime)),
+        options_(options),
+        tolerance_{.coarsest = CoarsestType(source_.proto), .chosen = options.tolerance} {}
+
+  absl::StatusOr<Verification> Verify() && {
+    result_.onnxruntime_version = runtime_.version;
+    RETURN_IF_ERROR(RunSourceOnSuitableInputs());
+    ASSIGN_OR_RETURN(actual_, Explain(converted_, Run(converted_)));
+    if (const auto& operators = source_.randomness.operators; !operators.empty()) {
+      result_.notices.push_back(absl::StrCat("the model draws random numbers (", absl::StrJoin(operators, ", "),
+                                             "); both runs were given the same seeds"));
+    }
+    CompareOutputs();
+    if (!DifferingOutputs().empty()) RETURN_IF_ERROR(Trace());
+    for (const Comparison& output : result_.outputs) result_.outcome = std::max(result_.outcome, output.outcome);
+    return std::move(result_);
+  }
+
+ private:
+  absl::StatusOr<NamedData> Run(const Subject& subject) const {
+    return RunModel(runtime_,
+                    {.path = subject.path,
+                     .edited = subject.runs_from_file ? nullptr : &subject.proto,
+                     .outputs = OutputNames(subject),
+                     .cancelled = options_.cancelled},
+                    inputs_);
+  }
+
+  absl::StatusOr<NamedData> Explain(const Subject& subject, absl::StatusOr<NamedData> run) const {
+    if (run.ok() || absl::IsCancelled(run.status())) return run;
+    std::string message = absl::StrCat("could not run the ", subject.role, " model on onnxruntime ", runtime_.version,
+                                       ": ", run.status().message());
+    if (absl::IsInvalidArgument(run.status())) {
+      absl::StrAppend(&message, "\nit was fed ", DescribeInputs(inputs_));
+      if (&subject == &source_) message += "; choose others with --dim or --inputs";
+    }
+    return absl::UnavailableError(message);
+  }
+
+  absl::Status RunSourceOnSuitableInputs() {
+    ASSIGN_OR_RETURN(const NamedData given, ReadInputFiles(options_.inputs, source_.proto.graph()));
+    absl::Status first_failure;
+    for (const DefaultSizes& defaults : kDefaultSizes) {
+      ASSIGN_OR_RETURN(NamedData inputs, CompleteInputs(source_.proto.graph(), given, options_.dims, defaults));
+      if (!first_failure.ok() && inputs == inputs_) continue;
+      inputs_ = std::move(inputs);
+      absl::StatusOr<NamedData> run = Run(source_);
+      if (!absl::IsInvalidArgument(run.status())) {
+        ASSIGN_OR_RETURN(expected_, Explain(source_, std::move(run)));
+        result_.notices.push_back("both models were fed " + DescribeInputs(inputs_));
+        return absl::OkStatus();
+      }
+      first_failure.Update(Explain(source_, std::move(run)).status());
+    }
+    return first_failure;
+  }
+
+  std::optional<Comparison> CompareNamed(const std::string& name) const {
+    const auto expected = expected_.find(name), actual = actual_.find(name);
+    if (expected == expected_.end() || actual == actual_.end()) return std::nullopt;
+    Comparison comparison = Compare(expected->second, actual->second, tolerance_);
+    comparison.name = name;
+    return comparison;
+  }
+
+  void CompareOutputs() {
+    const auto lacking = [](const std::string& name, const Subject& subject) {
+      return Comparison{.name = name,
+                        .outcome = Outcome::kDiffer,
+                        .max_difference = INFINITY,
+                        .detail = absl::StrCat("the ", subject.role, " model has no such output")};
+    };
+    for (const std::string& name : OutputNames(source_)) {
+      result_.outputs.push_back(CompareNamed(name).value_or(lacking(name, converted_)));
+      if (!IsInformative(expected_[name])) {
+        result_.notices.push_back(absl::StrCat(
+            "'", name, "' holds no finite value for these inputs, so it proves little; choose others with --inputs"));
+      }
+    }
+    for (const std::string& name : OutputNames(converted_)) {
+      if (!expected_.contains(name)) result_.outputs.push_back(lacking(name, source_));
+    }
+  }
+
+  std::vector<std::string> DifferingOutputs() const {
+    std::vector<std::string> names;
+    for (const Comparison& output : result_.outputs) {
+      if (output.outcome == Outcome::kDiffer) names.push_back(output.name);
+    }
+    return names;
+  }
+
+  // Runs both again with their intermediate values as outputs.
+  absl::Status Trace() {
+    const Nodes suspects = Ancestors(source_.proto.graph(), DifferingOutputs());
+    absl::flat_hash_set<std::string> comparable_outputs;
+    for (const auto& [name, data] : actual_) comparable_outputs.insert(name);
+    for (const auto& [subject, values] : {std::pair(&source_, &expected_), std::pair(&converted_, &actual_)}) {
+      Expose(*subject, suspects);
+      absl::StatusOr<NamedData> run = Run(*subject);
+      if (absl::IsCancelled(run.status())) return run.status();
+      if (run.ok()) {
+        values->merge(*run);
+      } else {
+        result_.notices.push_back(absl::StrCat("intermediate values could not be compared: ", run.status().message()));
+      }
+    }
+    const auto compare = [this](const std::string& name) { return CompareNamed(name); };
+    const auto unsettled = UnsettledValues(suspects, source_.randomness.values, compare);
+    for (Comparison& output : result_.outputs) {
+      // Chance explains other numbers, but not a missing output or another type.
+      if (output.outcome == Outcome::kDiffer && unsettled.contains(output.name) &&
+          comparable_outputs.contains(output.name) && expected_[output.name].type == actual_[output.name].type) {
+        output.outcome = Outcome::kRandom;
+      }
+    }
+    result_.first_difference = FirstDeparture(Ancestors(source_.proto.graph(), DifferingOutputs()), compare);
+    return absl::OkStatus();
+  }
+
+  Subject source_;
+  Subject converted_;
+  const Runtime runtime_;
+  const VerifyOptions& options_;
+  const Tolerance tolerance_;
+  NamedData inputs_;
+  NamedData expected_;
+  NamedData actual_;
+  Verification result_;
+};
+
+}  // namespace
+
+absl::StatusOr<Verification> Verify(const std::filesystem::path& source, const std::filesystem::path& converted,
+                                    const VerifyOptions& options) try {
+  if (options.tolerance && !(std::isfinite(*options.tolerance) && *options.tolerance >= 0)) {
+    return absl::OutOfRangeError("the tolerance must be a finite number, and not negative");
+  }
+  ASSIGN_OR_RETURN(Subject source_subject, ReadSubject("source", source));
+  ASSIGN_OR_RETURN(Subject converted_subject, ReadSubject("converted", converted));
+  ASSIGN_OR_RETURN(Runtime runtime, LoadRuntime(options.onnxruntime));
+  return Verifier(std::move(source_subject), std::move(converted_subject), std::move(runtime), options).Verify();
+} catch (const std::bad_alloc&) {
+  return absl::UnavailableError("could not run: out of memory; choose smaller inputs with --dim");
+}
+
+}  // namespace opshift::verify

@@ -42,11 +42,11 @@ absl::Status InFile(const io::Path& input, const absl::Status& status) {
 }
 
 // Two cores share the work: schemas register during the read, data files are copied during the conversion, and
-// the result is written during its check.
+// the result is written during its check. Where no thread can be started, std::async defers its task.
 absl::StatusOr<Report> RunOnFile(const io::Path& input, const io::Path& path, const Options& options,
                                  const PipelineOptions& pipeline) {
   ASSIGN_OR_RETURN(io::OutputOptions output_options, ToOutputOptions(options));
-  const std::future<void> schemas = std::async(std::launch::async, check::PrepareSchemas);
+  const std::future<void> schemas = std::async(check::PrepareSchemas);
   ASSIGN_OR_RETURN(std::unique_ptr<Model::State> state,
                    LoadState(pipeline.files ? *pipeline.files : io::LocalFileSystem(), input, options));
   const absl::Cleanup teardown = [&] {
@@ -65,7 +65,7 @@ absl::StatusOr<Report> RunOnFile(const io::Path& input, const io::Path& path, co
   }
   RETURN_IF_ERROR(Cancellation(options));
 
-  std::future<absl::Status> staged = std::async(std::launch::async, [&] { return output->Stage(state->model); });
+  std::future<absl::Status> staged = std::async([&] { return output->Stage(state->model); });
   const absl::Status checked = WithoutExceptions([&] { return CheckResult(*state, read_source, options, *report); });
   if (!checked.ok()) {
     output->Abandon();

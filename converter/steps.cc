@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "ir/io/wire_format.h"
 #include "ir/serde.h"
 #include "ir/status_macros.h"
 
@@ -45,6 +46,9 @@ absl::StatusOr<std::unique_ptr<Model::State>> LoadState(io::FileSystem& files, c
 
 absl::StatusOr<ir::Model> ImportMessage(onnx::ModelProto proto) {
   if (!proto.has_graph()) return absl::InvalidArgumentError("the model has no graph");
+  if (const absl::Status nesting = io::CheckNesting(proto); !nesting.ok()) {
+    return absl::Status(nesting.code(), absl::StrCat("cannot take the model: ", nesting.message()));
+  }
   return ir::FromProto(std::move(proto));
 }
 

@@ -6,6 +6,7 @@ namespace {
 using TensorVisitor = absl::FunctionRef<void(Tensor&, const TensorPlace&)>;
 
 void VisitSparse(SparseTensor& sparse, TensorPlace place, TensorVisitor visit) {
+  place.sparse = &sparse;
   place.part = TensorPlace::kSparseValues;
   if (sparse.values) visit(*sparse.values, place);
   place.part = TensorPlace::kSparseIndices;

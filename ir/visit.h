@@ -21,6 +21,7 @@ struct TensorPlace {
   const Graph* graph = nullptr;          // Null in a function's attribute default.
   const Node* node = nullptr;            // Null for an initializer or a default.
   const Attribute* attribute = nullptr;  // Null for an initializer.
+  const SparseTensor* sparse = nullptr;  // Null for kDense.
 };
 
 // Every place where a tensor can live.

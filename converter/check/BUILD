@@ -8,6 +8,8 @@ opshift_library(
         "inference.h",
         "structure.cc",
         "structure.h",
+        "tensors.cc",
+        "tensors.h",
         "view.cc",
         "view.h",
     ],
@@ -16,6 +18,7 @@ opshift_library(
         "fault.h",
     ],
     implementation_deps = [
+        "//converter/rewrite:call_graph",
         "//ir:names",
         "//ir/io:needed_values",
         "@opshift_env//:onnx",

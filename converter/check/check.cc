@@ -6,11 +6,11 @@
 #include "absl/strings/str_cat.h"
 #include "converter/check/inference.h"
 #include "converter/check/structure.h"
+#include "converter/check/tensors.h"
 #include "converter/check/view.h"
-#include "ir/io/tensor_data.h"
+#include "converter/rewrite/call_graph.h"
 #include "ir/names.h"
 #include "ir/status_macros.h"
-#include "ir/visit.h"
 #include "onnx/defs/schema.h"
 
 namespace opshift::check {
@@ -21,18 +21,6 @@ constexpr size_t kMaxDescribedFaults = 10;
 const Fault* FirstMalformed(const Findings& findings) {
   const auto found = std::ranges::find(findings.faults, Fault::kMalformed, &Fault::kind);
   return found == findings.faults.end() ? nullptr : &*found;
-}
-
-// The checker compares few of these sizes with their shapes, and inference trusts them.
-absl::Status CheckInlineSizes(const ir::Model& model, const io::Source* source, std::vector<Fault>& faults) {
-  absl::Status status;
-  ir::ForEachTensor(model, [&](const ir::Tensor& tensor, const ir::TensorPlace&) {
-    if (!status.ok() || tensor.storage() == ir::Tensor::Storage::kExternal) return;
-    status = io::CheckInlineSize(tensor, source ? source->model_file() : nullptr);
-  });
-  if (!absl::IsInvalidArgument(status)) return status;
-  faults.push_back({Fault::kMalformed, "", std::string(status.message()), std::string(status.message())});
-  return absl::OkStatus();
 }
 
 // Which faults of a result the source accounts for.
@@ -69,14 +57,14 @@ void PrepareSchemas() { onnx::OpSchemaRegistry::Schema("Identity"); }
 absl::StatusOr<Findings> Examine(const ir::Model& model, const io::Source* source, CheckLevel level) {
   Findings findings;
   if (level == CheckLevel::kNone) return findings;
-  RETURN_IF_ERROR(CheckInlineSizes(model, source, findings.faults));
+  RETURN_IF_ERROR(CallGraph(model).CheckLimits());
+  RETURN_IF_ERROR(CheckTensors(model, source, findings.faults));
   if (FirstMalformed(findings)) return findings;
   google::protobuf::Arena arena;
   auto& view = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
   RETURN_IF_ERROR(BuildView(model, source ? *source : ir::MemoryOnlyReader(), view, findings.faults));
   CheckStructure(view, findings.faults);
   if (level == CheckLevel::kBasic || FirstMalformed(findings)) return findings;
-  RETURN_IF_ERROR(CheckCallLimits(view));
   CheckInference(view, findings);
   return findings;
 }
@@ -94,7 +82,8 @@ std::string Describe(const std::vector<Fault>& faults) {
 
 absl::StatusOr<std::vector<std::string>> Judge(const Findings& result, const Findings& source) {
   if (const Fault* malformed = FirstMalformed(source); malformed && FirstMalformed(result)) {
-    return absl::InvalidArgumentError(absl::StrCat("the model is not valid ONNX: ", malformed->message));
+    return absl::InvalidArgumentError(absl::StrCat("the model is not valid ONNX: ", malformed->message,
+                                                   "; to convert it all the same, use --check none"));
   }
   // Inference never ran on a malformed source that the conversion happened to mend.
   const bool source_inferred = !FirstMalformed(source);

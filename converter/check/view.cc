@@ -9,7 +9,6 @@
 #include "ir/io/tensor_data.h"
 #include "ir/serde.h"
 #include "ir/status_macros.h"
-#include "ir/visit.h"
 #include "onnx/checker.h"
 
 namespace opshift::check {
@@ -20,8 +19,6 @@ using Imports = absl::flat_hash_map<std::string, int>;
 
 // The checker looks for no file behind a location that starts with '#'.
 constexpr std::string_view kNoFile = "#opshift-weightless";
-// The checker reads sparse indices, to see that they rise and stay in bounds.
-constexpr int64_t kMaxLoadedIndexBytes = 8 << 20;
 
 bool IsOnDisk(const ir::Tensor& tensor) { return tensor.storage() != ir::Tensor::Storage::kMemory; }
 
@@ -34,7 +31,7 @@ void MakeWeightless(onnx::TensorProto& tensor) {
   location.set_value(kNoFile);
 }
 
-// Without its indices, a sparse tensor is checked as one of the same shape that has no values.
+// CheckTensors has seen to indices that are on disk. The checker gets a tensor of that shape without values.
 void EmptyIfWeightless(onnx::SparseTensorProto& sparse) {
   if (sparse.indices().data_location() != onnx::TensorProto::EXTERNAL) return;
   sparse.clear_indices();
@@ -179,12 +176,7 @@ class Regularizer {
 
 absl::Status BuildView(const ir::Model& model, const ir::TensorReader& reader, onnx::ModelProto& view,
                        std::vector<Fault>& faults) {
-  absl::flat_hash_set<const ir::Tensor*> wanted = io::TensorsThatInferenceReads(model, IsOnDisk);
-  ir::ForEachTensor(model, [&](const ir::Tensor& tensor, const ir::TensorPlace& place) {
-    if (place.part == ir::TensorPlace::kSparseIndices && tensor.byte_size() <= kMaxLoadedIndexBytes) {
-      wanted.insert(&tensor);
-    }
-  });
+  const absl::flat_hash_set<const ir::Tensor*> wanted = io::TensorsThatInferenceReads(model, IsOnDisk);
   absl::Status status;
   ir::ToProto(model, view, [&](const ir::Tensor& tensor, onnx::TensorProto& out) {
     out.MergeFrom(tensor.proto());
@@ -203,17 +195,6 @@ absl::Status BuildView(const ir::Model& model, const ir::TensorReader& reader, o
   RETURN_IF_ERROR(status);
   Regularizer(faults).Run(view);
   return absl::OkStatus();
-}
-
-void ForEachNode(const RepeatedPtrField<onnx::NodeProto>& nodes,
-                 absl::FunctionRef<void(const onnx::NodeProto&)> visit) {
-  for (const onnx::NodeProto& node : nodes) {
-    visit(node);
-    for (const onnx::AttributeProto& attribute : node.attribute()) {
-      if (attribute.has_g()) ForEachNode(attribute.g().node(), visit);
-      for (const onnx::GraphProto& graph : attribute.graphs()) ForEachNode(graph.node(), visit);
-    }
-  }
 }
 
 }  // namespace opshift::check

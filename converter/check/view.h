@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "converter/check/fault.h"
 #include "ir/model.h"
@@ -19,9 +18,5 @@ inline constexpr std::string_view kUncheckedDomain = "opshift.unchecked";
 // name no file. Unnamed nodes take the name of their first output.
 absl::Status BuildView(const ir::Model& model, const ir::TensorReader& reader, onnx::ModelProto& view,
                        std::vector<Fault>& faults);
-
-// The nodes, and those of the graphs that they nest.
-void ForEachNode(const google::protobuf::RepeatedPtrField<onnx::NodeProto>& nodes,
-                 absl::FunctionRef<void(const onnx::NodeProto&)> visit);
 
 }  // namespace opshift::check

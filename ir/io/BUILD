@@ -51,7 +51,11 @@ opshift_library(
 
 opshift_library(
     name = "text_format",
-    srcs = ["text_format.cc"],
+    srcs = [
+        "onnx_text.cc",
+        "onnx_text.h",
+        "text_format.cc",
+    ],
     hdrs = ["text_format.h"],
     implementation_deps = ["@opshift_env//:onnx"],
     deps = [":tensor_data"],

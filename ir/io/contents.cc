@@ -105,6 +105,7 @@ ModelContents::ModelContents(const ir::Model& model, const Layout& layout, const
                       placement.kind == Placement::kShared ? placement.source->location : names[placement.file], out);
     }
   });
+  nests_too_deep_ = !CheckNesting(proto).ok();
   size_ = static_cast<int64_t>(proto.ByteSizeLong());
   if (size_ <= kMaxMessageBytes) size_ = image_.emplace(proto, !payloads_.empty()).size();
 }

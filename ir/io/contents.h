@@ -24,6 +24,7 @@ class ModelContents {
 
   // In binary form. Past kMaxMessageBytes it is a lower bound, and nothing else may be called.
   int64_t size() const { return size_; }
+  bool nests_too_deep() const { return nests_too_deep_; }
   absl::Status Write(const Source& source, FileWriter& out) const;
   absl::StatusOr<std::string> ToText(const Source& source, TextFormat format) const;
 
@@ -39,6 +40,7 @@ class ModelContents {
   std::vector<Payload> payloads_;
   std::optional<WireImage> image_;
   int64_t size_ = 0;
+  bool nests_too_deep_ = false;
 };
 
 absl::Status WriteCopy(const Source& source, const LocatedFile& original, FileWriter& out);

@@ -122,7 +122,7 @@ absl::Status Output::StartCopying() {
     originals.push_back(&file);
     progress_.Expect(file.info.size);
   }
-  copying_ = std::async(std::launch::async, [this, originals = std::move(originals)] {
+  copying_ = std::async([this, originals = std::move(originals)] {
     for (const LocatedFile* file : originals) RETURN_IF_ERROR(StageCopy(*file));
     return absl::OkStatus();
   });
@@ -138,8 +138,8 @@ absl::Status Output::Plan(const ir::Model& model) {
   ASSIGN_OR_RETURN(layout_, PlanLayout(model, source_, options_.layout));
   for (const LocatedFile* file : layout_.shared) folder_.Protect(*file);
   ASSIGN_OR_RETURN(names_, folder_.ChooseNames(layout_.files.size(), options_.force));
-  contents_.emplace(model, layout_, names_);
-  return absl::OkStatus();
+  if (!contents_.emplace(model, layout_, names_).nests_too_deep()) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat("the result cannot be saved: ", NestsTooDeep().message()));
 }
 
 absl::Status Output::PlanWithinLimit(const ir::Model& model) {

@@ -6,12 +6,11 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "ir/io/sniff.h"
 #include "ir/io/text_format.h"
 
 namespace opshift::io {
 namespace {
-
-constexpr size_t kShardDigits = 5;
 
 size_t ConsumeDigits(std::string_view& text) {
   const size_t count = std::min(text.find_first_not_of("0123456789"), text.size());
@@ -50,8 +49,9 @@ bool OutputFolder::IsDataName(std::string_view name) const {
   if (!absl::ConsumePrefix(&name, stem_)) return false;
   // A longer number is more likely somebody's date.
   if (absl::ConsumePrefix(&name, "-") && ConsumeDigits(name) != 1) return false;
-  if (absl::ConsumePrefix(&name, ".") && ConsumeDigits(name) != kShardDigits) return false;
-  return name.empty();
+  if (!absl::ConsumePrefix(&name, ".")) return name.empty();
+  const size_t digits = ConsumeDigits(name);
+  return name.empty() && (digits == 5 || digits == 6);
 }
 
 absl::StatusOr<std::vector<std::string>> OutputFolder::ChooseNames(size_t count, bool force) {
@@ -106,9 +106,11 @@ void OutputFolder::ProtectOtherModels() {
     for (const LocatedFile& file : source_.data_files()) Protect(file);
   }
   for (const std::string& name : files_.List(folder_).value_or(std::vector<std::string>())) {
-    if (!IsModelName(name) || name == output_.filename()) continue;
+    if (name == output_.filename()) continue;
     const absl::StatusOr<std::unique_ptr<Source>> other = Source::Open(files_, folder_ / name);
     if (!other.ok() || (*other)->model().real_path == real_output_) continue;
+    // A model may have any name, such as that of a backup.
+    if (!IsModelName(name) && !StartsLikeModel(*(*other)->model_file())) continue;
     if (!replaces_input_ && (*other)->model().entry == source_.model().entry) continue;
     const absl::StatusOr<ir::Model> model = (*other)->ReadModel();
     if (!model.ok()) continue;

@@ -44,10 +44,12 @@ absl::StatusOr<int64_t> SizeOf(const ir::Tensor& tensor, int64_t stated) {
 absl::StatusOr<Reference> ParseReference(const ir::Tensor& tensor) {
   Reference reference;
   std::string_view offset = "0", length = "0";
+  bool has_length = false;
   for (const onnx::StringStringEntryProto& entry : tensor.proto().external_data()) {
     if (entry.key() == "location") reference.location = entry.value();
     if (entry.key() == "offset") offset = entry.value();
     if (entry.key() == "length") length = entry.value();
+    has_length |= entry.key() == "length";
     if (entry.key() == "checksum") reference.checksum = entry.value();
   }
   if (reference.location.empty()) return absl::InvalidArgumentError("it is marked as external but has no location");
@@ -57,7 +59,7 @@ absl::StatusOr<Reference> ParseReference(const ir::Tensor& tensor) {
   ASSIGN_OR_RETURN(reference.range.offset, ParseNumber("offset", offset));
   ASSIGN_OR_RETURN(const int64_t stated, ParseNumber("length", length));
   ASSIGN_OR_RETURN(reference.range.length, SizeOf(tensor, stated));
-  reference.states_length = stated > 0;
+  reference.states_length = has_length && stated == reference.range.length;
   if (reference.range.offset > std::numeric_limits<int64_t>::max() - reference.range.length) {
     return absl::InvalidArgumentError(absl::StrCat("its offset '", offset, "' is too large"));
   }

@@ -29,8 +29,9 @@ constexpr Signature kSignatures[] = {
     {0, "GGUF", "a GGUF file; export the original model to ONNX"},
     {0, "\x89HDF", "an HDF5 file, such as a Keras model; export the model to ONNX"},
     {0, "\x1f\x8b\x08", "a gzip archive; unpack it first"},
-    {4, "ORTM", "an onnxruntime .ort file; use the ONNX model that it was made from"},
-    {4, "TFL3", "a TensorFlow Lite model; export the model to ONNX"},
+    // The zeros end a small offset, and tell these from a model whose producer is "ORTModule".
+    {2, "\0\0ORTM"sv, "an onnxruntime .ort file; use the ONNX model that it was made from"},
+    {2, "\0\0TFL3"sv, "a TensorFlow Lite model; export the model to ONNX"},
     // A 64-bit length and then a JSON object.
     {4, "\0\0\0\0{"sv, "a safetensors file, which holds weights but no graph; export the model to ONNX"},
 };
@@ -51,6 +52,17 @@ absl::StatusOr<std::optional<std::string_view>> Sniff(const File& file, int64_t 
     if (absl::StartsWithIgnoreCase(text, tag)) return "an HTML page; download the raw file instead of its web page";
   }
   return std::nullopt;
+}
+
+bool StartsLikeModel(const File& file) {
+  // The IR version, and the tag of a field that may follow it.
+  const std::string head = ReadRange(file, {0, 3}).value_or("");
+  return head.size() == 3 && head[0] == '\x08' && absl::StrContains("\x12\x1a\x22\x28\x32\x3a\x42", head[2]);
+}
+
+bool StartsLikeText(const File& file) {
+  const std::string head = ReadRange(file, {0, 40}).value_or("");
+  return absl::StrContains(head, "ir_version") || absl::StrContains(head, "irVersion");
 }
 
 bool MayBeLfsPointer(int64_t size) { return size >= 120 && size <= 160; }

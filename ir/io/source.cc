@@ -50,10 +50,16 @@ absl::StatusOr<onnx::ModelProto> Source::Parse() const {
   ASSIGN_OR_RETURN(const std::optional<std::string_view> other, Sniff(*model_file_, size));
   if (other) return absl::InvalidArgumentError(absl::StrCat("it is ", *other));
   const std::optional<TextFormat> format = TextFormatOf(path_);
-  if (!format) return ReadWire(*model_file_, size);
+  if (!format) {
+    absl::StatusOr<onnx::ModelProto> proto = ReadWire(*model_file_, size);
+    if (proto.ok() || StartsLikeModel(*model_file_) || !StartsLikeText(*model_file_)) return proto;
+    return absl::InvalidArgumentError("it is text; give it the extension of its format: .onnxtxt, .textproto or .json");
+  }
   if (size > kMaxMessageBytes) return absl::ResourceExhaustedError("a text model cannot be larger than 2 GiB");
   ASSIGN_OR_RETURN(std::string text, ReadRange(*model_file_, {0, size}));
-  return ParseText(std::move(text), *format);
+  absl::StatusOr<onnx::ModelProto> proto = ParseText(std::move(text), *format);
+  if (proto.ok() || !StartsLikeModel(*model_file_)) return proto;
+  return absl::InvalidArgumentError("it is a binary model; give it the extension .onnx");
 }
 
 void Source::LocateData(const ir::Model& model, bool allow_outside) {
@@ -133,6 +139,15 @@ absl::StatusOr<onnx::TensorProto> Source::Read(const ir::Tensor& tensor) const {
   onnx::TensorProto proto = tensor.proto();
   if (!proto.MergeFromString(field)) return AboutTensor(tensor, absl::DataLossError("its values are malformed"));
   return proto;
+}
+
+absl::Status Source::Stream(const ir::Tensor& tensor, absl::FunctionRef<absl::Status(std::string_view)> visit) const {
+  if (tensor.storage() == ir::Tensor::Storage::kSourceRange) {
+    return ForEachRawChunk(*model_file_, *tensor.source_range(), tensor.type(), visit);
+  }
+  ASSIGN_OR_RETURN(const ExternalBytes bytes, Find(tensor));
+  ASSIGN_OR_RETURN(const std::unique_ptr<File> file, OpenFound(files_, *bytes.file));
+  return ForEachChunk(*file, bytes.reference.range, visit);
 }
 
 absl::StatusOr<onnx::ModelProto> ToLoadedProto(const ir::Model& model, const ir::TensorReader& reader) {

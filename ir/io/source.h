@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "ir/io/file_system.h"
 #include "ir/io/locator.h"
@@ -37,6 +38,8 @@ class Source : public ir::TensorReader {
   // The first tensor that cannot be found, and how many more there are.
   absl::Status CheckReferences(const ir::Model& model) const;
   absl::StatusOr<onnx::TensorProto> Read(const ir::Tensor& tensor) const override;
+  // The values of a tensor that is not in memory, in raw_data's layout, a chunk at a time.
+  absl::Status Stream(const ir::Tensor& tensor, absl::FunctionRef<absl::Status(std::string_view)> visit) const;
 
   FileSystem& files() const { return files_; }
   const Path& path() const { return path_; }

@@ -1,6 +1,7 @@
 #include "ir/io/staging.h"
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "ir/status_macros.h"
 
 namespace opshift::io {
@@ -9,7 +10,7 @@ absl::StatusOr<std::unique_ptr<Staging>> Staging::Create(FileSystem& files, cons
   // Leaves room within the 255 bytes of a name.
   Path path = FolderOf(output) / absl::StrCat(".", output.filename().native().substr(0, 230), ".opshift-partial");
   ASSIGN_OR_RETURN(std::unique_ptr<File> lock, files.LockFolder(path));
-  std::unique_ptr<Staging> staging(new Staging(files, FolderOf(output), std::move(path), std::move(lock), permissions));
+  std::unique_ptr<Staging> staging(new Staging(files, output, std::move(path), std::move(lock), permissions));
   staging->Clear();
   return staging;
 }
@@ -27,10 +28,15 @@ void Staging::Clear() {
 
 absl::Status Staging::Write(const std::string& staged, Progress& progress,
                             absl::FunctionRef<absl::Status(FileWriter&)> fill) {
-  ASSIGN_OR_RETURN(std::unique_ptr<File> file, files_.Create(PathOf(staged), permissions_));
-  FileWriter writer(std::move(file), progress);
-  RETURN_IF_ERROR(fill(writer));
-  return writer.Finish();
+  const absl::Status status = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(std::unique_ptr<File> file, files_.Create(PathOf(staged), permissions_));
+    FileWriter writer(std::move(file), progress);
+    RETURN_IF_ERROR(fill(writer));
+    return writer.Finish();
+  }();
+  // The staged file will be gone by the time anybody reads the message.
+  return absl::Status(status.code(),
+                      absl::StrReplaceAll(status.message(), {{PathOf(staged).native(), output_.native()}}));
 }
 
 absl::Status Staging::Sync(const Edition& edition) {

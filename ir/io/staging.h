@@ -43,9 +43,10 @@ class Staging {
   void Withdraw(const Edition& edition);
 
  private:
-  Staging(FileSystem& files, Path folder, Path path, std::unique_ptr<File> lock, int permissions)
+  Staging(FileSystem& files, const Path& output, Path path, std::unique_ptr<File> lock, int permissions)
       : files_(files),
-        folder_(std::move(folder)),
+        output_(output),
+        folder_(FolderOf(output)),
         path_(std::move(path)),
         lock_(std::move(lock)),
         permissions_(permissions) {}
@@ -53,6 +54,7 @@ class Staging {
   void Clear();
 
   FileSystem& files_;
+  const Path output_;
   const Path folder_;
   const Path path_;
   const std::unique_ptr<File> lock_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -43,6 +44,15 @@ auto VisitTypedField(const TensorProto& tensor, Visitor visit) {
       return visit(tensor.uint64_data());
     default:
       return visit(tensor.int32_data());
+  }
+}
+
+template <typename Entry>
+void AddEntries(std::string_view raw, size_t width, google::protobuf::RepeatedField<Entry>& field) {
+  for (size_t at = 0; at < raw.size(); at += width) {
+    Entry entry = 0;
+    std::memcpy(&entry, &raw[at], width);
+    field.Add(entry);
   }
 }
 
@@ -115,6 +125,23 @@ std::string RawBytes(const TensorProto& tensor) {
     for (const auto& entry : field) bytes.append(reinterpret_cast<const char*>(&entry), width);
     return bytes;
   });
+}
+
+void MoveToTypedField(TensorProto& tensor) {
+  const auto [field, width] = TypedFieldOf(tensor.data_type());
+  if (tensor.raw_data().empty() || ir::Info(tensor.data_type()).bits == 0 || tensor.raw_data().size() % width != 0)
+    return;
+  const std::string raw = std::move(*tensor.mutable_raw_data());
+  ClearData(tensor);
+  if (field == TensorProto::kFloatDataFieldNumber) AddEntries(raw, width, *tensor.mutable_float_data());
+  if (field == TensorProto::kDoubleDataFieldNumber) AddEntries(raw, width, *tensor.mutable_double_data());
+  if (field == TensorProto::kInt64DataFieldNumber) AddEntries(raw, width, *tensor.mutable_int64_data());
+  if (field == TensorProto::kUint64DataFieldNumber) AddEntries(raw, width, *tensor.mutable_uint64_data());
+  if (field == TensorProto::kInt32DataFieldNumber) AddEntries(raw, width, *tensor.mutable_int32_data());
+  for (int32_t& entry : *tensor.mutable_int32_data()) {
+    if (tensor.data_type() == ir::kInt8) entry = static_cast<int8_t>(entry);
+    if (tensor.data_type() == ir::kInt16) entry = static_cast<int16_t>(entry);
+  }
 }
 
 bool IsRaw(const ir::SourceRange& range) { return EntryBytes(range.field) != 0; }

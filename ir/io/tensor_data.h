@@ -25,7 +25,9 @@ absl::Status AboutTensor(const ir::Tensor& tensor, const absl::Status& status);
 
 // Of a tensor in memory. Entries of a typed field that does not belong to its type are left out.
 std::string RawBytes(const onnx::TensorProto& tensor);
-// The same for a range of a file, a chunk at a time.
+// The reverse. It leaves alone a tensor whose raw_data is no whole number of entries.
+void MoveToTypedField(onnx::TensorProto& tensor);
+// RawBytes for a range of a file, a chunk at a time.
 absl::Status ForEachRawChunk(const File& file, const ir::SourceRange& range, int32_t type,
                              absl::FunctionRef<absl::Status(std::string_view)> visit);
 // Whether the range has raw_data's layout as it is.

@@ -1,5 +1,9 @@
 #include "ir/io/wire_format.h"
 
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
 namespace opshift::io {
 namespace {
 
@@ -18,7 +22,52 @@ void AppendVarint(uint64_t value, int min_bytes, std::string& out) {
   out.push_back(static_cast<char>(value));
 }
 
+// How deep graphs nest in these nodes' attributes; counting stops past `limit`.
+int SubgraphDepth(const google::protobuf::RepeatedPtrField<onnx::NodeProto>& nodes, int limit);
+
+int SubgraphDepth(const onnx::AttributeProto& attribute, int limit) {
+  int depth = 0;
+  const auto enter = [&](const onnx::GraphProto& graph) {
+    depth = std::max(depth, 1 + (limit > 0 ? SubgraphDepth(graph.node(), limit - 1) : 0));
+  };
+  if (attribute.has_g()) enter(attribute.g());
+  for (const onnx::GraphProto& graph : attribute.graphs()) enter(graph);
+  return depth;
+}
+
+int SubgraphDepth(const google::protobuf::RepeatedPtrField<onnx::NodeProto>& nodes, int limit) {
+  int depth = 0;
+  for (const onnx::NodeProto& node : nodes) {
+    for (const onnx::AttributeProto& attribute : node.attribute())
+      depth = std::max(depth, SubgraphDepth(attribute, limit));
+  }
+  return depth;
+}
+
 }  // namespace
+
+absl::Status NestsTooDeep() {
+  return absl::ResourceExhaustedError(absl::StrCat("its messages nest more than ", kMaxMessageDepth,
+                                                   " deep (about 32 subgraphs), which protobuf does not load"));
+}
+
+absl::Status CheckNesting(const onnx::ModelProto& model) {
+  // Each subgraph takes three messages. Near the limit, the types and tensors in the innermost one decide.
+  constexpr int kLimit = kMaxMessageDepth / 3, kNearLimit = kLimit / 2;
+  int depth = SubgraphDepth(model.graph().node(), kLimit);
+  for (const onnx::FunctionProto& function : model.functions()) {
+    depth = std::max(depth, SubgraphDepth(function.node(), kLimit));
+    for (const onnx::AttributeProto& value : function.attribute_proto())
+      depth = std::max(depth, SubgraphDepth(value, kLimit));
+  }
+  for (const onnx::TrainingInfoProto& info : model.training_info()) {
+    depth = std::max(
+        {depth, SubgraphDepth(info.initialization().node(), kLimit), SubgraphDepth(info.algorithm().node(), kLimit)});
+  }
+  if (depth > kLimit) return NestsTooDeep();
+  if (depth < kNearLimit || model.ByteSizeLong() > kMaxMessageBytes) return absl::OkStatus();
+  return onnx::ModelProto().ParseFromString(model.SerializeAsString()) ? absl::OkStatus() : NestsTooDeep();
+}
 
 std::optional<FieldHeader> ParseFieldHeader(std::string_view bytes) {
   FieldHeader field;

@@ -7,12 +7,20 @@
 #include <string>
 #include <string_view>
 
+#include "absl/status/status.h"
+#include "onnx/onnx_pb.h"
+
 namespace opshift::io {
 
 // The largest message that protobuf parses whatever its shape; the parser keeps 16 bytes of slack.
 inline constexpr int64_t kMaxMessageBytes = std::numeric_limits<int32_t>::max() - 16;
 // Protobuf's default, and so that of every program that will load the model.
 inline constexpr int kMaxMessageDepth = 100;
+
+// kResourceExhausted, naming that limit.
+absl::Status NestsTooDeep();
+// That protobuf would parse the subgraphs of a message that it has not parsed yet.
+absl::Status CheckNesting(const onnx::ModelProto& model);
 
 enum WireType { kVarint = 0, kFixed64 = 1, kDelimited = 2, kStartGroup = 3, kEndGroup = 4, kFixed32 = 5 };
 

@@ -30,6 +30,8 @@ class SkeletonBuilder {
       : file_(file), size_(size), max_loaded_(max_loaded) {}
 
   absl::StatusOr<std::string> Build() && {
+    // A file that is no model, or not all of one, is refused before any of it is held in memory.
+    RETURN_IF_ERROR(ForEachField({0, size_}, [](const FieldHeader&, int64_t, bool) { return absl::OkStatus(); }));
     RETURN_IF_ERROR(CopyMessage(*onnx::ModelProto::descriptor(), {0, size_}, 0));
     return std::move(skeleton_);
   }
@@ -40,10 +42,7 @@ class SkeletonBuilder {
   static constexpr int kLengthBytes = 5;
 
   absl::Status CopyMessage(const Descriptor& type, ByteRange range, int depth) {
-    if (depth > kMaxMessageDepth) {
-      return absl::ResourceExhaustedError(absl::StrCat("its messages nest more than ", kMaxMessageDepth,
-                                                       " deep (about 32 subgraphs), which protobuf does not load"));
-    }
+    if (depth > kMaxMessageDepth) return NestsTooDeep();
     if (&type == onnx::TensorProto::descriptor()) return CopyTensor(range);
     if (&type == onnx::AttributeProto::descriptor() || &type == onnx::SparseTensorProto::descriptor()) {
       ASSIGN_OR_RETURN(const bool merges, MergesTensors(type, range));

@@ -121,9 +121,8 @@ std::vector<CLI::Option*> AddVerifyOptions(CLI::App& app, verify::VerifyOptions&
   };
 }
 
-void AddOutsideData(CLI::App& app, Options& options) {
-  AddFlag(app, "--allow-outside-data", "Follow data locations that lead out of the model's folder",
-          options.allow_outside_data);
+void AddOutsideData(CLI::App& app, bool& is_allowed) {
+  AddFlag(app, "--allow-outside-data", "Follow data locations that lead out of the model's folder", is_allowed);
 }
 
 void AddConvert(CLI::App& app, Request& request) {
@@ -157,7 +156,7 @@ void AddConvert(CLI::App& app, Request& request) {
           options.size_threshold);
   AddSize(app, "--align", with_default("The alignment of large repacked tensors", options.align), options.align);
   AddSize(app, "--max-shard-size", "Repack into files of at most this size, such as 2GiB", options.max_shard_size);
-  AddOutsideData(app, options);
+  AddOutsideData(app, options.allow_outside_data);
 
   app.option_defaults()->group("VERIFYING");
   AddFlag(app, "--verify", "Run source and result on onnxruntime, and write nothing if they differ", request.verify);
@@ -168,18 +167,19 @@ void AddCheck(CLI::App& app, Request& request) {
   AddPath(app, "MODEL", "The model to check", request.input);
   app.add_flag_callback(
       "--basic", [&request] { request.options.check = CheckLevel::kBasic; }, "Leave out shape inference");
-  AddOutsideData(app, request.options);
+  AddOutsideData(app, request.options.allow_outside_data);
 }
 
 void AddInspect(CLI::App& app, Request& request) {
   AddPath(app, "MODEL", "The model to describe", request.input);
-  AddOutsideData(app, request.options);
+  AddOutsideData(app, request.options.allow_outside_data);
 }
 
 void AddVerify(CLI::App& app, Request& request) {
   AddPath(app, "SOURCE", "The model before conversion", request.input);
   AddPath(app, "CONVERTED", "The model after it", request.output);
   AddVerifyOptions(app, request.verify_options);
+  AddOutsideData(app, request.verify_options.allow_outside_data);
 }
 
 struct Subcommand {

@@ -14,7 +14,8 @@ ProgressLine::~ProgressLine() {
 void ProgressLine::Update(int64_t done, int64_t total) {
   const std::lock_guard lock(mutex_);
   const Clock::time_point now = Clock::now();
-  if (now < next_drawing_ || total <= 0) return;
+  const bool is_due = now >= next_drawing_ || (!is_drawn_ && total >= kLongCopyBytes);
+  if (!is_due || total <= 0) return;
   next_drawing_ = now + kInterval;
   is_drawn_ = true;
   absl::FPrintF(stderr, "\rwriting %s of %s (%.0f%%)\x1b[K", format::FormatSize(done), format::FormatSize(total),

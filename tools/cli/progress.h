@@ -16,8 +16,9 @@ class ProgressLine {
 
  private:
   using Clock = std::chrono::steady_clock;
-  // Also the delay before the first drawing, so that a short copy shows nothing.
+  // Also the delay before the first drawing of a smaller copy, which on a fast disk then shows nothing.
   static constexpr std::chrono::milliseconds kInterval{150};
+  static constexpr int64_t kLongCopyBytes = 64 << 20;
 
   std::mutex mutex_;
   Clock::time_point next_drawing_ = Clock::now() + kInterval;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "absl/debugging/leak_check.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -58,9 +59,9 @@ int Fail(const Request& request, const absl::Status& status) {
   return format::KindOf(status.code()).exit_status;
 }
 
-// Runs a conversion with progress on a terminal, and with signals held back until it has cleaned up.
-template <typename Conversion>
-auto Supervise(Request request, Conversion convert) {
+// Runs work that writes files with progress on a terminal, and with signals held back until it has cleaned up.
+template <typename Work>
+auto Supervise(Request request, Work work) {
   DeferSignals();
   request.options.cancelled = request.verify_options.cancelled = SignalIsPending;
   auto result = [&] {
@@ -68,7 +69,7 @@ auto Supervise(Request request, Conversion convert) {
     if (!request.quiet && isatty(STDERR_FILENO)) {
       request.options.progress = [&line](int64_t done, int64_t total) { line.Update(done, total); };
     }
-    return convert(request);
+    return work(request);
   }();
   DeliverSignals();
   return result;
@@ -103,7 +104,8 @@ int RunVerifiedConvert(const Request& request) {
 }
 
 int RunCheck(const Request& request) {
-  const absl::StatusOr<Model> model = Load(request.input, request.options);
+  // Never destroyed: freeing a large graph takes a noticeable time, and the process is about to end.
+  const auto& model = *absl::IgnoreLeak(new absl::StatusOr<Model>(Load(request.input, request.options)));
   const absl::Status status = model.ok() ? Check(*model, request.options.check) : model.status();
   if (!status.ok()) return Fail(request, status);
   PrintResult(request, status, request.input.string() + ": valid\n");
@@ -118,7 +120,8 @@ int RunInspect(const Request& request) {
 }
 
 int RunVerify(Request request) {
-  const auto verification = verify::Verify(request.input, request.output, request.verify_options);
+  const auto verification =
+      Supervise(request, [](const Request& r) { return verify::Verify(r.input, r.output, r.verify_options); });
   if (!verification.ok()) return Fail(request, verification.status());
   // Anything short of agreement is worth printing.
   request.quiet &= verification->outcome == verify::Outcome::kAgree;

@@ -93,7 +93,8 @@ void DefineOptions(nb::module_& module) {
       .def_rw("inputs", &VerifyOptions::inputs)
       .def_rw("dims", &VerifyOptions::dims)
       .def_rw("tolerance", &VerifyOptions::tolerance)
-      .def_rw("onnxruntime", &VerifyOptions::onnxruntime);
+      .def_rw("onnxruntime", &VerifyOptions::onnxruntime)
+      .def_rw("allow_outside_data", &VerifyOptions::allow_outside_data);
 }
 
 void DefineFunctions(nb::module_& module) {

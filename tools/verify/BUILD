@@ -46,7 +46,6 @@ opshift_library(
     deps = [
         ":data",
         ":runtime_library",
-        "@opshift_env//:onnx_proto",
     ],
 )
 
@@ -122,6 +121,29 @@ opshift_library(
 )
 
 opshift_library(
+    name = "scratch_folder",
+    srcs = ["scratch_folder.cc"],
+    hdrs = ["scratch_folder.h"],
+    deps = ["@opshift_env//:abseil"],
+)
+
+opshift_library(
+    name = "subject",
+    srcs = ["subject.cc"],
+    hdrs = ["subject.h"],
+    implementation_deps = [
+        ":session",
+        "//converter:opshift",
+    ],
+    deps = [
+        ":data",
+        ":randomness",
+        ":runtime_library",
+        "@opshift_env//:onnx_proto",
+    ],
+)
+
+opshift_library(
     name = "verify",
     srcs = [
         "convert_and_verify.cc",
@@ -134,8 +156,8 @@ opshift_library(
         ":generated_inputs",
         ":graph_facts",
         ":input_files",
-        ":randomness",
-        ":session",
+        ":scratch_folder",
+        ":subject",
     ],
     visibility = ["//tools:__subpackages__"],
     deps = [

@@ -40,22 +40,30 @@ Nodes Ancestors(const onnx::GraphProto& graph, const std::vector<std::string>& o
   return nodes;
 }
 
-absl::flat_hash_set<std::string> UnsettledValues(const Nodes& nodes,
-                                                 const absl::flat_hash_set<std::string>& random_values,
-                                                 CompareValue compare) {
-  absl::flat_hash_set<std::string> unsettled;
-  const auto is_unsettled = [&](std::string_view name) { return unsettled.contains(name); };
+absl::flat_hash_set<std::string> ValuesLeftToChance(const Nodes& nodes,
+                                                    const absl::flat_hash_set<std::string>& random_values,
+                                                    CompareValue compare) {
+  absl::flat_hash_set<std::string> by_chance, wrong_anyway;
+  const auto follows_chance = [&](std::string_view name) {
+    return by_chance.contains(name) || wrong_anyway.contains(name);
+  };
   const auto draws_others = [&](const std::string& name) {
     if (name.empty() || !random_values.contains(name)) return false;
     const std::optional<Comparison> comparison = compare(name);
     return !comparison || comparison->outcome != Outcome::kAgree;
   };
+  const auto is_wrong = [&](std::string_view name) {
+    if (follows_chance(name)) return wrong_anyway.contains(name);
+    const std::optional<Comparison> comparison = compare(std::string(name));
+    return comparison && comparison->outcome == Outcome::kDiffer;
+  };
   for (const onnx::NodeProto* node : nodes) {
-    if (std::ranges::any_of(UsedNames(*node), is_unsettled) || std::ranges::any_of(node->output(), draws_others)) {
-      unsettled.insert(node->output().begin(), node->output().end());
-    }
+    const std::vector<std::string_view> used = UsedNames(*node);
+    if (!std::ranges::any_of(used, follows_chance) && !std::ranges::any_of(node->output(), draws_others)) continue;
+    (std::ranges::any_of(used, is_wrong) ? wrong_anyway : by_chance)
+        .insert(node->output().begin(), node->output().end());
   }
-  return unsettled;
+  return by_chance;
 }
 
 std::optional<Comparison> FirstDeparture(const Nodes& nodes, CompareValue compare) {

@@ -20,10 +20,11 @@ Nodes Ancestors(const onnx::GraphProto& graph, const std::vector<std::string>& o
 // Nothing if the two models do not both have the value.
 using CompareValue = absl::FunctionRef<std::optional<Comparison>(const std::string& name)>;
 
-// The values that follow from a random one on which the models are not known to agree.
-absl::flat_hash_set<std::string> UnsettledValues(const Nodes& nodes,
-                                                 const absl::flat_hash_set<std::string>& random_values,
-                                                 CompareValue compare);
+// The values that follow from a random one on which the models are not known to agree, and from nothing else
+// that differs.
+absl::flat_hash_set<std::string> ValuesLeftToChance(const Nodes& nodes,
+                                                    const absl::flat_hash_set<std::string>& random_values,
+                                                    CompareValue compare);
 
 std::optional<Comparison> FirstDeparture(const Nodes& nodes, CompareValue compare);
 

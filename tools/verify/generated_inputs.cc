@@ -102,6 +102,7 @@ class Generator {
     }
     if (Mentions(symbol, "batch")) usual = defaults_.batch;
     if (Mentions(symbol, "past")) usual = defaults_.past;
+    if (Mentions(symbol, "total")) usual = defaults_.past + defaults_.other;
     return sizes_[symbol] = usual;
   }
 

@@ -19,7 +19,8 @@ struct DefaultSizes {
 };
 
 // To try in turn. A model does not declare what it needs of its dimensions, only fails without it.
-inline constexpr DefaultSizes kDefaultSizes[] = {{2, 4, 16}, {1, 0, 16}, {1, 0, 64}, {1, 0, 224}};
+inline constexpr DefaultSizes kDefaultSizes[] = {{2, 4, 16},  {1, 4, 16},  {1, 0, 16}, {1, 0, 64},
+                                                 {1, 0, 224}, {16, 0, 16}, {128, 0, 4}};
 
 // `given`, and a value for each required input that it lacks.
 absl::StatusOr<NamedData> CompleteInputs(const onnx::GraphProto& graph, NamedData given,

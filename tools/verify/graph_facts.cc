@@ -1,5 +1,7 @@
 #include "tools/verify/graph_facts.h"
 
+#include <algorithm>
+
 #include "absl/container/flat_hash_set.h"
 
 namespace opshift::verify {
@@ -30,6 +32,17 @@ void ForEachNode(const onnx::ModelProto& model, absl::FunctionRef<void(const onn
   for (const auto& function : model.functions()) {
     for (const auto& node : function.node()) ForEachNode(node, visit);
   }
+}
+
+bool UsesDataFiles(const onnx::ModelProto& model) {
+  const auto is_external = [](const onnx::TensorProto& tensor) { return tensor.external_data_size() > 0; };
+  bool found = std::ranges::any_of(model.graph().initializer(), is_external);
+  ForEachNode(model, [&](const onnx::NodeProto& node) {
+    for (const auto& attribute : node.attribute()) {
+      found |= is_external(attribute.t()) || std::ranges::any_of(attribute.g().initializer(), is_external);
+    }
+  });
+  return found;
 }
 
 std::vector<std::string_view> UsedNames(const onnx::NodeProto& node) {

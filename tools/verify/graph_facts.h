@@ -17,6 +17,9 @@ void ForEachNode(const onnx::NodeProto& node, absl::FunctionRef<void(const onnx:
 // The same for all of the main graph and the functions.
 void ForEachNode(const onnx::ModelProto& model, absl::FunctionRef<void(const onnx::NodeProto&)> visit);
 
+// Whether an initializer or an attribute, at any depth, is external.
+bool UsesDataFiles(const onnx::ModelProto& model);
+
 // The node's inputs, and all names that its subgraphs use.
 std::vector<std::string_view> UsedNames(const onnx::NodeProto& node);
 

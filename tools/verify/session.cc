@@ -45,8 +45,7 @@ class Session {
     if (!request.edited)
       return Check(api_.CreateSession(runtime_.environment, path.c_str(), options.get(), session_.out()));
 
-    if (request.edited->ByteSizeLong() > INT32_MAX) return absl::UnavailableError("the model's file is past 2 GiB");
-    const std::string bytes = request.edited->SerializeAsString();
+    const std::string& bytes = *request.edited;
     RETURN_IF_ERROR(Check(api_.AddSessionConfigEntry(
         options.get(), "session.model_external_initializers_file_folder_path", path.parent_path().c_str())));
     return Check(
@@ -92,7 +91,9 @@ class Session {
  private:
   absl::Status Check(OrtStatus* result) const {
     if (!result) return absl::OkStatus();
-    const absl::Status status = absl::UnavailableError(absl::StripAsciiWhitespace(api_.GetErrorMessage(result)));
+    const bool lacks_kernel = api_.GetErrorCode(result) == ORT_NOT_IMPLEMENTED;
+    const absl::Status status(lacks_kernel ? absl::StatusCode::kUnimplemented : absl::StatusCode::kUnavailable,
+                              absl::StripAsciiWhitespace(api_.GetErrorMessage(result)));
     api_.ReleaseStatus(result);
     return status;
   }

@@ -3,11 +3,11 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "onnx/onnx_pb.h"
 #include "tools/verify/data.h"
 #include "tools/verify/runtime_library.h"
 
@@ -15,14 +15,14 @@ namespace opshift::verify {
 
 struct RunRequest {
   std::filesystem::path path;
-  // If set, it runs instead of the file, with the data files of the file's folder.
-  const onnx::ModelProto* edited = nullptr;
+  // A serialised model. If set, it runs instead of the file, with the data files of the file's folder.
+  std::optional<std::string> edited;
   std::vector<std::string> outputs;
   std::function<bool()> cancelled;
 };
 
-// kUnavailable if the runtime rejects the model; kInvalidArgument if it fails on these inputs. The model is
-// unloaded before this returns.
+// kUnimplemented if the runtime lacks a kernel, kUnavailable if it rejects the model otherwise, and
+// kInvalidArgument if it fails on these inputs. The model is unloaded before this returns.
 absl::StatusOr<NamedData> RunModel(const Runtime& runtime, const RunRequest& request, const NamedData& inputs);
 
 }  // namespace opshift::verify

@@ -23,6 +23,7 @@ struct VerifyOptions {
   std::map<std::string, int64_t> dims;  // Sizes of symbolic dimensions.
   std::optional<double> tolerance;      // For floating-point values, instead of their type's.
   std::filesystem::path onnxruntime;    // The library or its folder. If empty, it is searched for.
+  bool allow_outside_data = false;      // For the source.
   std::function<bool()> cancelled;
 };
 

@@ -12,50 +12,11 @@
 #include "tools/verify/generated_inputs.h"
 #include "tools/verify/graph_facts.h"
 #include "tools/verify/input_files.h"
-#include "tools/verify/randomness.h"
-#include "tools/verify/session.h"
+#include "tools/verify/scratch_folder.h"
+#include "tools/verify/subject.h"
 
 namespace opshift::verify {
 namespace {
-
-// One of the two models.
-struct Subject {
-  std::string_view role;
-  std::filesystem::path path;
-  onnx::ModelProto proto;
-  Randomness randomness;
-  // The file itself is run where possible, which also proves that it loads where it is.
-  bool runs_from_file = false;
-};
-
-absl::StatusOr<Subject> ReadSubject(std::string_view role, const std::filesystem::path& path) {
-  Subject subject = {.role = role, .path = path};
-  ASSIGN_OR_RETURN(const Model model, Load(path));
-  ASSIGN_OR_RETURN(subject.proto, ToProto(model));
-  subject.randomness = SeedRandomNodes(subject.proto);
-  subject.runs_from_file = path.extension() == ".onnx" && subject.randomness.operators.empty();
-  return subject;
-}
-
-std::vector<std::string> OutputNames(const Subject& subject) {
-  std::vector<std::string> names;
-  for (const auto& output : subject.proto.graph().output()) names.push_back(output.name());
-  return names;
-}
-
-// Makes graph outputs of those of the values that the model computes.
-void Expose(Subject& subject, const Nodes& nodes) {
-  onnx::GraphProto& graph = *subject.proto.mutable_graph();
-  absl::flat_hash_set<std::string> hidden;
-  for (const auto& node : graph.node()) hidden.insert(node.output().begin(), node.output().end());
-  for (const auto& output : graph.output()) hidden.erase(output.name());
-  for (const onnx::NodeProto* node : nodes) {
-    for (const std::string& name : node->output()) {
-      if (!name.empty() && hidden.erase(name)) graph.add_output()->set_name(name);
-    }
-  }
-  subject.runs_from_file = false;
-}
 
 ir::DataType CoarsestType(const onnx::ModelProto& model) {
   absl::flat_hash_set<int64_t> types;
@@ -88,7 +49,8 @@ class Verifier {
         converted_(std::move(converted)),
         runtime_(std::move(runtime)),
         options_(options),
-        tolerance_{.coarsest = CoarsestType(source_.proto), .chosen = options.tolerance} {}
+        tolerance_{.coarsest = CoarsestType(source_.outline), .chosen = options.tolerance},
+        scratch_(converted_.path) {}
 
   absl::StatusOr<Verification> Verify() && {
     result_.onnxruntime_version = runtime_.version;
@@ -105,19 +67,29 @@ class Verifier {
   }
 
  private:
-  absl::StatusOr<NamedData> Run(const Subject& subject) const {
-    return RunModel(runtime_,
-                    {.path = subject.path,
-                     .edited = subject.runs_from_file ? nullptr : &subject.proto,
-                     .outputs = OutputNames(subject),
-                     .cancelled = options_.cancelled},
-                    inputs_);
+  absl::StatusOr<NamedData> Run(const Subject& subject, const std::vector<std::string>& intermediates = {}) const {
+    return RunSubject(runtime_, subject, inputs_, intermediates, options_.cancelled);
+  }
+
+  // The runtime rejects some storage that opshift reads: data outside the model's folder, backslashes, or a
+  // shape in a data file. Such a source runs as a copy with the same graph. The converted model gets no such help.
+  absl::StatusOr<NamedData> RunSource() {
+    absl::StatusOr<NamedData> run = Run(source_);
+    if (!absl::IsUnavailable(run.status()) || !UsesDataFiles(source_.outline)) return run;
+    ASSIGN_OR_RETURN(const std::filesystem::path copy, scratch_.PathOf("source.onnx"));
+    const Options storage_only = {
+        .check = CheckLevel::kNone, .allow_outside_data = options_.allow_outside_data, .cancelled = options_.cancelled};
+    if (source_.path == copy || !ConvertFile(source_.path, copy, storage_only).ok()) return run;
+    source_.path = copy;
+    result_.notices.emplace_back("onnxruntime cannot load the source as it is stored, so it ran a copy");
+    return Run(source_);
   }
 
   absl::StatusOr<NamedData> Explain(const Subject& subject, absl::StatusOr<NamedData> run) const {
     if (run.ok() || absl::IsCancelled(run.status())) return run;
-    std::string message = absl::StrCat("could not run the ", subject.role, " model on onnxruntime ", runtime_.version,
-                                       ": ", run.status().message());
+    std::string message =
+        absl::StrCat("could not run the ", subject.role, " model on onnxruntime ", runtime_.version,
+                     absl::IsUnimplemented(run.status()) ? ", which lacks a kernel: " : ": ", run.status().message());
     if (absl::IsInvalidArgument(run.status())) {
       absl::StrAppend(&message, "\nit was fed ", DescribeInputs(inputs_));
       if (&subject == &source_) message += "; choose others with --dim or --inputs";
@@ -126,13 +98,13 @@ class Verifier {
   }
 
   absl::Status RunSourceOnSuitableInputs() {
-    ASSIGN_OR_RETURN(const NamedData given, ReadInputFiles(options_.inputs, source_.proto.graph()));
+    ASSIGN_OR_RETURN(const NamedData given, ReadInputFiles(options_.inputs, source_.outline.graph()));
     absl::Status first_failure;
     for (const DefaultSizes& defaults : kDefaultSizes) {
-      ASSIGN_OR_RETURN(NamedData inputs, CompleteInputs(source_.proto.graph(), given, options_.dims, defaults));
+      ASSIGN_OR_RETURN(NamedData inputs, CompleteInputs(source_.outline.graph(), given, options_.dims, defaults));
       if (!first_failure.ok() && inputs == inputs_) continue;
       inputs_ = std::move(inputs);
-      absl::StatusOr<NamedData> run = Run(source_);
+      absl::StatusOr<NamedData> run = RunSource();
       if (!absl::IsInvalidArgument(run.status())) {
         ASSIGN_OR_RETURN(expected_, Explain(source_, std::move(run)));
         result_.notices.push_back("both models were fed " + DescribeInputs(inputs_));
@@ -180,12 +152,14 @@ class Verifier {
 
   // Runs both again with their intermediate values as outputs.
   absl::Status Trace() {
-    const Nodes suspects = Ancestors(source_.proto.graph(), DifferingOutputs());
+    const Nodes suspects = Ancestors(source_.outline.graph(), DifferingOutputs());
+    std::vector<std::string> intermediates;
+    for (const auto* node : suspects)
+      intermediates.insert(intermediates.end(), node->output().begin(), node->output().end());
     absl::flat_hash_set<std::string> comparable_outputs;
     for (const auto& [name, data] : actual_) comparable_outputs.insert(name);
     for (const auto& [subject, values] : {std::pair(&source_, &expected_), std::pair(&converted_, &actual_)}) {
-      Expose(*subject, suspects);
-      absl::StatusOr<NamedData> run = Run(*subject);
+      absl::StatusOr<NamedData> run = Run(*subject, intermediates);
       if (absl::IsCancelled(run.status())) return run.status();
       if (run.ok()) {
         values->merge(*run);
@@ -194,15 +168,18 @@ class Verifier {
       }
     }
     const auto compare = [this](const std::string& name) { return CompareNamed(name); };
-    const auto unsettled = UnsettledValues(suspects, source_.randomness.values, compare);
+    const auto by_chance = ValuesLeftToChance(suspects, source_.randomness.values, compare);
     for (Comparison& output : result_.outputs) {
       // Chance explains other numbers, but not a missing output or another type.
-      if (output.outcome == Outcome::kDiffer && unsettled.contains(output.name) &&
+      if (output.outcome == Outcome::kDiffer && by_chance.contains(output.name) &&
           comparable_outputs.contains(output.name) && expected_[output.name].type == actual_[output.name].type) {
         output.outcome = Outcome::kRandom;
       }
     }
-    result_.first_difference = FirstDeparture(Ancestors(source_.proto.graph(), DifferingOutputs()), compare);
+    const auto compare_settled = [&](const std::string& name) {
+      return by_chance.contains(name) ? std::nullopt : compare(name);
+    };
+    result_.first_difference = FirstDeparture(Ancestors(source_.outline.graph(), DifferingOutputs()), compare_settled);
     return absl::OkStatus();
   }
 
@@ -211,6 +188,7 @@ class Verifier {
   const Runtime runtime_;
   const VerifyOptions& options_;
   const Tolerance tolerance_;
+  ScratchFolder scratch_;
   NamedData inputs_;
   NamedData expected_;
   NamedData actual_;

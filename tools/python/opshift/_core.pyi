@@ -40,6 +40,7 @@ class VerifyOptions:
     dims: dict[str, int]
     tolerance: float | None
     onnxruntime: str | PathLike[str]
+    allow_outside_data: bool
 
 def parse_size(text: str, /) -> tuple[str, int]: ...
 def convert_bytes(model: bytes, options: Options, /) -> tuple[str, bytes]: ...

@@ -86,6 +86,7 @@ def verify(
     dims: Mapping[str, int] | None = None,
     tolerance: float | None = None,
     onnxruntime: AnyPath | None = None,
+    allow_outside_data: bool = False,
 ) -> Verification:
     """Runs two model files on onnxruntime and compares their outputs. The result is false if they differ.
 
@@ -93,4 +94,5 @@ def verify(
     that it leaves out are generated, with the sizes in `dims` for symbolic dimensions.
     """
     with _options.verify_options(inputs, dims, tolerance, onnxruntime) as options:
+        options.allow_outside_data = allow_outside_data
         return from_json(Verification, unwrap(_core.verify(source, converted, options)))

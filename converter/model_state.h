@@ -1,6 +1,7 @@
 // What a public Model holds. Internal.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "converter/opshift.h"
@@ -14,6 +15,7 @@ struct Model::State {
 
   ir::Model model;
   std::unique_ptr<io::Source> source;  // Null for a model that came from a message.
+  std::function<bool()> cancelled;     // As given to Load.
 };
 
 }  // namespace opshift

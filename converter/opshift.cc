@@ -16,8 +16,10 @@ absl::Status CheckState(const Model::State& state, CheckLevel level) {
   if (level == CheckLevel::kNone) return absl::OkStatus();
   if (state.source) {
     absl::Status data = state.source->CheckReferences(state.model);
-    if (data.ok()) data = io::VerifyChecksums(state.model, *state.source);
-    if (!data.ok()) return absl::IsInternal(data) ? data : absl::FailedPreconditionError(data.message());
+    io::Progress progress(nullptr, state.cancelled);
+    if (data.ok()) data = io::VerifyChecksums(state.model, *state.source, progress);
+    if (absl::IsInternal(data) || absl::IsCancelled(data)) return data;
+    if (!data.ok()) return absl::FailedPreconditionError(data.message());
   }
   const absl::StatusOr<check::Findings> findings = check::Examine(state.model, state.source.get(), level);
   if (absl::IsInvalidArgument(findings.status())) return absl::FailedPreconditionError(findings.status().message());

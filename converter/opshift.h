@@ -41,6 +41,7 @@ class Model {
   std::unique_ptr<State> state_;
 };
 
+// Of the options it takes `allow_outside_data`, and keeps `cancelled` for Check to ask while it reads data files.
 absl::StatusOr<Model> Load(const std::filesystem::path& path, const Options& options = {});
 absl::StatusOr<Model> FromProto(onnx::ModelProto proto);
 
@@ -50,6 +51,8 @@ absl::StatusOr<Report> Convert(Model& model, const Options& options);
 // The ONNX checker, strict inference at kFull, and each data reference against its file.
 absl::Status Check(const Model& model, CheckLevel level = CheckLevel::kFull);
 
+// Takes the storage and writing options only. The data references of a model that came from a message must
+// hold in the output's folder.
 absl::StatusOr<Report> Save(const Model& model, const std::filesystem::path& output, const Options& options = {});
 // Reads the inline weights into the message. External-data references are kept.
 absl::StatusOr<onnx::ModelProto> ToProto(const Model& model);

@@ -35,6 +35,12 @@ absl::Status CheckResult(const Model::State& result, ReadSource read_source, con
   return absl::OkStatus();
 }
 
+// The imports follow the graph, so a file that was cut between the two still parses.
+absl::Status CheckHasImports(const ir::Model& model) {
+  if (model.header.ir_version() < 3 || !model.header.opset_import().empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError("no opset is imported: the file is cut short, or its writer left out opset_import");
+}
+
 // Faults of the graph do not yet say which file they are in.
 absl::Status InFile(const io::Path& input, const absl::Status& status) {
   if (!absl::IsInvalidArgument(status) && !absl::IsResourceExhausted(status)) return status;
@@ -54,6 +60,7 @@ absl::StatusOr<Report> RunOnFile(const io::Path& input, const io::Path& path, co
   };
   const io::Source& source = *state->source;
   const auto read_source = [&] { return source.ReadModel(); };
+  RETURN_IF_ERROR(InFile(input, CheckHasImports(state->model)));
   RETURN_IF_ERROR(source.CheckReferences(state->model));
   ASSIGN_OR_RETURN(std::unique_ptr<io::Output> output, io::Output::Open(source, path, std::move(output_options)));
   RETURN_IF_ERROR(output->StartCopying());

@@ -41,6 +41,7 @@ absl::StatusOr<std::unique_ptr<Model::State>> LoadState(io::FileSystem& files, c
   ASSIGN_OR_RETURN(state->source, io::Source::Open(files, path));
   ASSIGN_OR_RETURN(state->model, state->source->ReadModel());
   state->source->LocateData(state->model, options.allow_outside_data);
+  state->cancelled = options.cancelled;
   return state;
 }
 

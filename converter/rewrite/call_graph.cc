@@ -11,6 +11,14 @@ struct Cost {
   int64_t nodes = 0;
   int depth = 0;
   bool open = false;
+  int64_t graph_uses = 0;  // How often a graph that the caller passes may be written out.
+
+  void Add(const Cost& part, int64_t times) {
+    constexpr int64_t kCeiling = int64_t{1} << 30;
+    nodes = std::min(nodes + part.nodes * times, kCeiling);
+    graph_uses = std::min(graph_uses + part.graph_uses * times, kCeiling);
+    depth = std::max(depth, part.depth);
+  }
 };
 
 class CostWalk {
@@ -18,16 +26,25 @@ class CostWalk {
   CostWalk(const ir::Model& model, const CallGraph& calls)
       : model_(model), calls_(calls), costs_(model.functions.size()) {}
 
-  // Counts the nodes that calls bring in, not the graph's own.
-  Cost OfCalls(ir::Graph& graph, int depth) {
+  Cost OfGraph(const ir::Graph& graph, int depth) {
+    Cost total = {.nodes = static_cast<int64_t>(graph.node_count())};
+    for (const ir::Node* node = graph.first(); node && status.ok(); node = node->next()) {
+      const int callee = calls_.Callee(*node);
+      const Cost call = callee < 0 ? Cost() : OfFunction(callee, depth + 1);
+      total.Add({.nodes = call.nodes, .depth = call.depth}, 1);
+      total.Add(OfAttributes(node->attributes, depth), std::max<int64_t>(1, call.graph_uses));
+    }
+    return total;
+  }
+
+  Cost OfAttributes(const std::vector<ir::Attribute>& attributes, int depth) {
     Cost total;
-    ir::ForEachNode(graph, [&](const ir::Node& node) {
-      const int callee = status.ok() ? calls_.Callee(node) : -1;
-      if (callee < 0) return;
-      const Cost cost = OfFunction(callee, depth + 1);
-      total.nodes = std::min(total.nodes + cost.nodes, CallGraph::kMaxExpansion + 1);
-      total.depth = std::max(total.depth, cost.depth);
-    });
+    for (const ir::Attribute& attribute : attributes) {
+      total.graph_uses += attribute.is_reference() && attribute.proto.type() == onnx::AttributeProto::GRAPH;
+      if (!attribute.contents) continue;
+      if (attribute.graph()) total.Add(OfGraph(*attribute.graph(), depth), 1);
+      for (const auto& graph : attribute.contents->graphs) total.Add(OfGraph(*graph, depth), 1);
+    }
     return total;
   }
 
@@ -38,9 +55,9 @@ class CostWalk {
       status.Update(absl::InvalidArgumentError(absl::StrCat("function '", function.header.name(), "' is recursive")));
     } else if (cost.depth == 0 && depth <= CallGraph::kMaxDepth) {
       cost.open = true;
-      cost = OfCalls(function.body, depth);
-      ir::ForEachGraph(function.body,
-                       [&](ir::Graph& graph) { cost.nodes += static_cast<int64_t>(graph.node_count()); });
+      const Cost defaults = OfAttributes(function.defaults, depth);
+      cost = OfGraph(function.body, depth);
+      cost.Add(defaults, cost.graph_uses);
       ++cost.depth;
     }
     if (std::max(depth, cost.depth) > CallGraph::kMaxDepth) {
@@ -78,7 +95,9 @@ int CallGraph::Callee(const ir::Node& node) const {
 absl::Status CallGraph::CheckLimits() const {
   if (index_.empty()) return absl::OkStatus();
   CostWalk walk(model_, *this);
-  int64_t nodes = walk.OfCalls(*model_.graph, 0).nodes;
+  // The graph's own nodes do not count.
+  int64_t nodes = walk.OfGraph(*model_.graph, 0).nodes;
+  ir::ForEachGraph(*model_.graph, [&](ir::Graph& graph) { nodes -= static_cast<int64_t>(graph.node_count()); });
   for (size_t i = 0; i < model_.functions.size(); ++i)
     nodes = std::max(nodes, walk.OfFunction(static_cast<int>(i), 1).nodes);
   if (!walk.status.ok() || nodes <= kMaxExpansion) return walk.status;

@@ -86,8 +86,8 @@ class Planner {
       if (is_new) packed->second = Pack(tensor, range.length);
       placement = packed->second;
     } else if (options_.mode == LayoutOptions::kShare || options_.mode == LayoutOptions::kCopy) {
-      // An empty tensor in an empty file aborts onnxruntime.
-      if (MustBeInline(tensor, place) || bytes.file->info.size == 0) {
+      // onnxruntime fails on an empty tensor at the end of a file, and aborts if the file is empty too.
+      if (MustBeInline(tensor, place) || range.length == 0) {
         notices_.Add("moved into the model file, where shape inference and runtimes need them", tensor);
       } else {
         placement = KeepFile(bytes);

@@ -22,6 +22,9 @@ absl::Status Malformed(int64_t offset) {
       absl::StrCat("it is damaged or not an ONNX model: malformed protobuf at byte ", offset));
 }
 
+// Whether one more byte could complete the header.
+bool EndsInsideHeader(std::string_view head) { return ParseFieldHeader(absl::StrCat(head, "\1")).has_value(); }
+
 // Copies a file's messages, less their large payloads, into a skeleton that protobuf's parser can take.
 // Whatever is short or unusual is copied as it is, so that protobuf stays the judge of it.
 class SkeletonBuilder {
@@ -113,7 +116,7 @@ class SkeletonBuilder {
       const int64_t left = range.end() - at;
       ASSIGN_OR_RETURN(const std::string_view head, Peek({at, std::min<int64_t>(left, FieldHeader::kMaxBytes)}));
       const std::optional<FieldHeader> field = ParseFieldHeader(head);
-      if (!field) return Malformed(at);
+      if (!field) return range.offset == 0 && at > 0 && EndsInsideHeader(head) ? CutShort("") : Malformed(at);
       if (field->payload > left - field->size) return Overrun(*field, at, range);
       RETURN_IF_ERROR(visit(*field, at, !groups.inside()));
       groups.Pass(*field);
@@ -125,9 +128,12 @@ class SkeletonBuilder {
   absl::Status Overrun(const FieldHeader& field, int64_t at, ByteRange message) const {
     const FieldDescriptor* declared = onnx::ModelProto::descriptor()->FindFieldByNumber(field.number);
     if (message.offset != 0 || at == 0 || !declared || field.type != kDelimited) return Malformed(at);
-    return absl::DataLossError(absl::StrCat("it is cut short: it has ", size_, " bytes, but its ", declared->name(),
-                                            " runs to byte ", at + field.size + field.payload,
-                                            "; download or copy it again"));
+    return CutShort(absl::StrCat(", but its ", declared->name(), " runs to byte ", at + field.size + field.payload));
+  }
+
+  absl::Status CutShort(std::string_view detail) const {
+    return absl::DataLossError(
+        absl::StrCat("it is cut short: it has ", size_, " bytes", detail, "; download or copy it again"));
   }
 
   absl::Status Copy(ByteRange range) {

@@ -17,11 +17,11 @@ int64_t MarkBytes() {
   return bytes;
 }
 
-// Where protobuf would put the field: it writes them in the order of their numbers.
+// Where protobuf would put the field: it writes those that it knows in the order of their numbers.
 size_t PlaceOf(int number, std::string_view message) {
   size_t at = 0;
   while (const std::optional<FieldHeader> field = ParseFieldHeader(message.substr(at))) {
-    if (field->number > number || field->type == kStartGroup) break;
+    if (field->number > number) break;
     at += field->size + field->payload;
   }
   return at;
@@ -68,7 +68,8 @@ bool WireImage::AddTensor(std::string_view bytes) {
   const std::optional<ir::SourceRange> payload = ir::TakeSourceRange(tensor);
   if (!payload) return false;
   const std::string_view rest = Keep(tensor.SerializeAsString());
-  const size_t place = PlaceOf(payload->field, rest);
+  tensor.mutable_unknown_fields()->Clear();  // They come last, whatever their numbers.
+  const size_t place = PlaceOf(payload->field, rest.substr(0, tensor.ByteSizeLong()));
   Add(rest.substr(0, place));
   Add(Keep(DelimitedHeader(payload->field, payload->length)), payload);
   Add(rest.substr(place));

@@ -58,7 +58,6 @@ TOLERATED = {
     ),
     "onnxruntime's operator": (normalizing("SimplifiedLayerNormalization(x, s)", 21), "not an operator of ONNX"),
     "early LayerNormalization": (normalizing("LayerNormalization(x, s)", 14), "not an operator of ONNX"),
-    "deprecated operator": (normalizing("GroupNormalization<num_groups = 20>(x, s, s)", 18), "deprecated"),
     "output without a type": (
         edited(unary("y = Neg(x)"), lambda m: m.graph.output[0].ClearField("type")),
         "not fully declared",
@@ -82,6 +81,14 @@ def test_a_tolerated_fault_fails_the_check_and_only_warns_in_convert(tmp_path, c
     warnings = convert(source, tmp_path / "new.onnx", "--target-opset", target)["warnings"]
     assert any(cause in warning and "runtimes may reject it" in warning for warning in warnings), warnings
     assert load(tmp_path / "new.onnx").graph == model.graph
+
+
+def test_a_deprecated_operator_warns_until_a_conversion_replaces_it(tmp_path):
+    source = save(normalizing("GroupNormalization<num_groups = 20>(x, s, s)", 18), tmp_path / "m.onnx")
+    assert "deprecated in opset 18" in complaint(source)
+    assert "deprecated in opset 18" in convert(source, tmp_path / "same.onnx")["warnings"][0]
+    assert convert(source, tmp_path / "new.onnx", "--target-opset", 21)["warnings"] == []
+    onnx.checker.check_model(tmp_path / "new.onnx", full_check=True)
 
 
 def test_the_long_spelling_of_the_default_domain(tmp_path):

@@ -284,7 +284,7 @@ TEST_P(EachCall, SyncsBeforeReplacingAndOtherwiseOnlyOnRequest) {
     if (call.action == "sync") synced.insert(call.path);
     if (call.action == "write") synced.erase(call.path);
     if (call.action == "sync" && call.path == folder_) names_pending = model_pending = false;
-    if (call.action == "remove" && call.path.filename().native().starts_with("m.onnx")) EXPECT_FALSE(names_pending);
+    EXPECT_FALSE(names_pending && call.action == "remove" && call.path.filename().native().starts_with("m.onnx"));
     if (call.action != "rename") continue;
     EXPECT_TRUE(synced.contains(call.path)) << call.path;
     EXPECT_FALSE(call.to == output_ ? names_pending : model_pending) << call.to;

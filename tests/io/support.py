@@ -13,9 +13,9 @@ OPSHIFT = Path("tools/opshift").absolute()
 X = np.arange(20, dtype=np.float32).reshape(1, 20)
 
 
-def opshift(*arguments, status=0, prefix=(), **options):
+def opshift(*arguments, status=0, **options):
     """The program's JSON answer."""
-    result = subprocess.run([*prefix, OPSHIFT, *map(str, arguments), "--json"], capture_output=True, **options)
+    result = subprocess.run([OPSHIFT, *map(str, arguments), "--json"], capture_output=True, **options)
     assert (result.returncode, result.stderr) == (status, b""), result.stdout
     return json.loads(result.stdout)
 

@@ -18,7 +18,7 @@ opshift_library(
 [opshift_library(
     name = family,
     srcs = [family + ".cc"],
-    deps = [":families"],
+    deps = [":families"] + (["//converter/lowerings/forest"] if family == "ml" else []),
 ) for family in FAMILIES]
 
 opshift_library(

@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 import onnx
 import pytest
-from tools.python import opshift
 
 from tests.support import models, runtime, text_rules
+from tools.python import opshift
 
 # Text without a header and the opset to read it in, or a whole model and None.
 Source = str | onnx.ModelProto

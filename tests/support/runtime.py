@@ -1,5 +1,6 @@
 """Runs models on onnxruntime, and compares what they compute."""
 
+import copy
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -8,10 +9,16 @@ import numpy as np
 import onnx
 import onnxruntime as ort
 from onnx import helper
+from onnxruntime.capi import onnxruntime_pybind11_state as native
 
 ort.set_default_logger_severity(4)
 
 Feeds = Mapping[str, Any]
+# What onnxruntime raises for a model that it cannot load or run. Its own exceptions have no common base.
+ERRORS = (
+    RuntimeError,
+    *(kind for kind in vars(native).values() if isinstance(kind, type) and issubclass(kind, Exception)),
+)
 
 # By the bytes in an element: what a few roundings in another order add up to.
 _TOLERANCES = {2: 4e-3, 4: 2e-5, 8: 1e-11}
@@ -25,7 +32,8 @@ def run(model: onnx.ModelProto | os.PathLike[str], feeds: Feeds) -> list[Any]:
     options.log_severity_level = 4
     source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else os.fspath(model)
     session = ort.InferenceSession(source, options, providers=["CPUExecutionProvider"], enable_fallback=False)
-    outputs: list[Any] = session.run(None, dict(feeds))
+    # BatchNormalization in training mode writes to its inputs.
+    outputs: list[Any] = session.run(None, copy.deepcopy(dict(feeds)))
     return outputs
 
 
@@ -57,11 +65,12 @@ def feeds_for(model: onnx.ModelProto, given: Feeds, dims: Mapping[str, int], see
     return feeds
 
 
-def difference(got: Any, want: Any, *, exact: bool = False, precision: int = 8) -> str | None:
+def difference(got: Any, want: Any, *, exact: bool = False, precision: int = 8, tolerance: float = 0) -> str | None:
     """Says how two results differ, if they do.
 
     Floats may differ by their type's tolerance times their magnitude plus the tensor's largest, since a small element
     is often a difference of large ones. `precision` is the size in bytes of the narrowest float on the way to them.
+    `tolerance` is for whole networks, whose errors add up over many layers.
     """
     if isinstance(want, dict):
         if list(got) != list(want):
@@ -70,7 +79,10 @@ def difference(got: Any, want: Any, *, exact: bool = False, precision: int = 8) 
     if isinstance(want, list):
         if not isinstance(got, list) or len(got) != len(want):
             return f"{got!r}, expected a list of {len(want)}"
-        found = (difference(g, w, exact=exact, precision=precision) for g, w in zip(got, want, strict=True))
+        found = (
+            difference(g, w, exact=exact, precision=precision, tolerance=tolerance)
+            for g, w in zip(got, want, strict=True)
+        )
         return next((f"[{index}] {text}" for index, text in enumerate(found) if text), None)
     if got is None or want is None:
         return None if got is want else f"{got!r}, expected {want!r}"
@@ -80,7 +92,8 @@ def difference(got: Any, want: Any, *, exact: bool = False, precision: int = 8) 
     if want.dtype.kind in "biuOU":
         agree = np.asarray(got == want)
     else:
-        tolerance = 0.0 if exact or want.itemsize == 1 else _TOLERANCES[min(want.itemsize, precision)]
+        if not exact and want.itemsize > 1:
+            tolerance = max(tolerance, _TOLERANCES[min(want.itemsize, precision)])
         wide = np.complex128 if want.dtype.kind == "c" else np.float64
         got, want = got.astype(wide), want.astype(wide)
         # Without the upper bound one huge element would hide any error in the others.

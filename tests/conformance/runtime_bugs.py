@@ -1,0 +1,2 @@
+def second_opinion(trial, verdict, watch):
+    return verdict

@@ -1,0 +1,144 @@
+"""Converts one model, and judges the result."""
+
+import enum
+import re
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import onnx
+
+from tests.support import models, rewrite, runtime, text_rules
+from tools.python import opshift
+
+
+class Outcome(enum.StrEnum):
+    OK = "ok"
+    OK_BACK = "ok on the way back"  # onnxruntime cannot run the result, but it runs that result's return.
+    REFUSED = "refused"
+    UNRUN = "unrun"  # The result passes every check of its structure, and nothing can run it.
+    NO_SOURCE = "no source"  # The source is invalid, or onnxruntime fails on it.
+    RUNTIME_BUG = "onnxruntime's bug"
+    WRONG = "wrong"
+    INVALID = "invalid"
+    CRASH = "crash"
+
+
+FAULTS = (Outcome.WRONG, Outcome.INVALID, Outcome.CRASH)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    cause: str = ""  # The same for findings of one kind.
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Expected:
+    value: Any
+    exact: bool = False
+    precision: int = 8
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    model: onnx.ModelProto
+    feeds: dict[str, Any]
+    expected: list[Expected]
+    domain: str
+    target: int
+    back: int | None = None  # Where a round trip goes after the target.
+    source_runs: bool = True  # Whether onnxruntime computed what is expected, or it was recorded.
+    subjects: dict[str, str] = field(default_factory=dict)  # The operator that each output shows.
+
+
+# Told what a crash of the process would mean from now on.
+Watch = Callable[[Verdict], None]
+
+
+def gist(message: object) -> str:
+    """An error without the names, numbers and paths that differ from case to case."""
+    text = re.sub(r"\[ONNXRuntimeError\] : \d+ : |\S*/\S+|onnxruntime::\S+|'[^']*'|\[with .*?\]", "", str(message))
+    return " ".join(re.sub(r"\w*\d\w*", "#", text).split())[:160]
+
+
+def passes_full_check(model: onnx.ModelProto) -> bool:
+    try:
+        onnx.checker.check_model(model, full_check=True)
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+        return False
+    return True
+
+
+def mismatch(trial: Trial, got: list[Any]) -> tuple[str, str] | None:
+    """The operator behind the first output that differs, and how it differs."""
+    for output, value, want in zip(trial.model.graph.output, got, trial.expected, strict=True):
+        if found := runtime.difference(value, want.value, exact=want.exact, precision=want.precision):
+            return trial.subjects.get(output.name, trial.name), f"{output.name}: {found}"
+    return None
+
+
+def judge(trial: Trial, watch: Watch = lambda _: None) -> Verdict:
+    """For a source that is valid and computes what is expected."""
+    verdict, result = _leg(trial, trial.model, trial.target, watch)
+    if result is None or verdict.outcome in FAULTS or (verdict.outcome is Outcome.OK and not trial.back):
+        return verdict
+    back, _ = _leg(trial, result, trial.back or models.opset_of(trial.model, trial.domain) or 0, watch)
+    if back.outcome in FAULTS:
+        return Verdict(back.outcome, f"on the way back: {back.cause}", back.detail)
+    if back.outcome is Outcome.REFUSED and trial.back:
+        return Verdict(Outcome.INVALID, f"the way back up is refused: {back.cause}", back.detail)
+    if verdict.outcome is Outcome.UNRUN and back.outcome is Outcome.OK:
+        return Verdict(Outcome.OK_BACK, verdict.cause, verdict.detail)
+    return verdict
+
+
+def _leg(trial: Trial, source: onnx.ModelProto, target: int, watch: Watch) -> tuple[Verdict, onnx.ModelProto | None]:
+    step = f"opset {models.opset_of(source, trial.domain)} to {target}"
+    watch(Verdict(Outcome.CRASH, f"opshift dies on {trial.name}", step))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            result = opshift.convert_version(source, {trial.domain: target})
+    except opshift.Error as error:
+        if error.blockers:
+            return Verdict(
+                Outcome.REFUSED, f"{error.blockers[0].op_type}: {gist(error.blockers[0].reason)}", f"{step}: {error}"
+            ), None
+        return Verdict(Outcome.CRASH, gist(error), f"{step}: {error}"), None
+    watch(Verdict(Outcome.CRASH, f"onnxruntime dies on the result of {trial.name}", step))
+    verdict = _examine(trial, source, result, target)
+    if verdict.outcome is not Outcome.OK:
+        verdict = Verdict(verdict.outcome, verdict.cause, f"{step}: {verdict.detail}\n{onnx.printer.to_text(result)}")
+    return verdict, result
+
+
+def _examine(trial: Trial, source: onnx.ModelProto, result: onnx.ModelProto, target: int) -> Verdict:
+    if models.opset_of(result, trial.domain) != target:
+        return Verdict(Outcome.INVALID, "the result is not at the target")
+    if faults := rewrite.structural_faults(source, result):
+        return Verdict(Outcome.INVALID, gist(faults[0]), "; ".join(faults))
+    if not trial.domain and not 7 <= target <= 26:
+        return Verdict(Outcome.UNRUN, "onnxruntime runs opsets 7 to 26")
+
+    # The values of some operands show whether the target's text allows them.
+    outputs = [output.name for output in result.graph.output]
+    watched = text_rules.operands_to_watch(result)
+    extra = [name for name in watched if name not in outputs and name not in trial.feeds]
+    probe = onnx.ModelProto()
+    probe.CopyFrom(result)
+    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in extra)
+    try:
+        got = runtime.run(probe, trial.feeds)
+    except runtime.ERRORS as error:
+        if kernel := re.search(r"Could not find an implementation for (\w+\(\d+\))", str(error)):
+            return Verdict(Outcome.UNRUN, f"no kernel for {kernel[1]}", str(error))
+        return Verdict(Outcome.INVALID if trial.source_runs else Outcome.UNRUN, gist(error), str(error))
+    if found := mismatch(trial, got[: len(outputs)]):
+        return Verdict(Outcome.WRONG, *found)
+    observed = trial.feeds | dict(zip(outputs + extra, got, strict=True))
+    if watched and (faults := sorted(text_rules.violations(result, observed))):
+        return Verdict(Outcome.INVALID, gist(faults[0]), "; ".join(faults))
+    return Verdict(Outcome.OK)

@@ -12,7 +12,7 @@ opshift_library(
         "adapters.h",
         "families.h",
     ],
-    deps = ["//converter/rewrite:builder"],
+    deps = ["//converter/patterns"],
 )
 
 [opshift_library(

@@ -4,10 +4,12 @@
 
 namespace opshift {
 
-std::vector<Rules> AllRules() { return {MlRules(), NeutralRules()}; }
-
-absl::Status AvoidType(Builder&, const Parameter&, const Facts&) { return absl::OkStatus(); }
-Rewrite RepairOf(const ir::Node&, int) { return nullptr; }
-Rewrite ExperimentOf(const ir::Node&, int) { return nullptr; }
+std::vector<Rules> AllRules() {
+  return {AttentionRules(),     BroadcastRules(), ConstantRules(), ControlFlowRules(),  DropoutRules(),
+          ElementwiseRules(),   IndexingRules(),  LayoutRules(),   MlRules(),           NeutralRules(),
+          NormalizationRules(), PaddingRules(),   PoolingRules(),  QuantizationRules(), RecurrentRules(),
+          ReductionRules(),     ReshapingRules(), ResizeRules(),   SamplingRules(),     ScatterRules(),
+          SlicingRules(),       SoftmaxRules()};
+}
 
 }  // namespace opshift

@@ -10,6 +10,7 @@ Rules AttentionRules();
 Rules BroadcastRules();
 Rules ConstantRules();
 Rules ControlFlowRules();
+Rules DropoutRules();
 Rules ElementwiseRules();
 Rules IndexingRules();
 Rules LayoutRules();
@@ -24,6 +25,7 @@ Rules ReductionRules();
 Rules ReshapingRules();
 Rules ResizeRules();
 Rules SamplingRules();
+Rules ScatterRules();
 Rules SlicingRules();
 Rules SoftmaxRules();
 

@@ -9,10 +9,10 @@ FAMILIES = [source[:-3] for source in glob(
 opshift_library(
     name = "families",
     hdrs = [
-        "lowerings.h",
         "families.h",
+        "lowerings.h",
     ],
-    deps = ["//converter/rewrite:builder"],
+    deps = ["//converter/patterns"],
 )
 
 [opshift_library(

@@ -9,15 +9,17 @@ namespace opshift {
 Lowerings ActivationLowerings();
 Lowerings ArithmeticLowerings();
 Lowerings AttentionLowerings();
+Lowerings BitwiseLowerings();
 Lowerings ContainerLowerings();
+Lowerings CumulativeLowerings();
 Lowerings EinsumLowerings();
 Lowerings GeneratorLowerings();
-Lowerings GridSampleLowerings();
 Lowerings ImageLowerings();
 Lowerings IndexingLowerings();
 Lowerings MlLowerings();
 Lowerings NormalizationLowerings();
 Lowerings QuantizationLowerings();
+Lowerings SelectionLowerings();
 Lowerings SignalLowerings();
 
 }  // namespace opshift

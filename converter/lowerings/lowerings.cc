@@ -4,6 +4,11 @@
 
 namespace opshift {
 
-std::vector<Lowerings> AllLowerings() { return {MlLowerings()}; }
+std::vector<Lowerings> AllLowerings() {
+  return {ActivationLowerings(),   ArithmeticLowerings(), AttentionLowerings(), BitwiseLowerings(),
+          ContainerLowerings(),    CumulativeLowerings(), EinsumLowerings(),    GeneratorLowerings(),
+          ImageLowerings(),        IndexingLowerings(),   MlLowerings(),        NormalizationLowerings(),
+          QuantizationLowerings(), SelectionLowerings(),  SignalLowerings()};
+}
 
 }  // namespace opshift

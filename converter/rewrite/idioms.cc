@@ -1,7 +1,10 @@
 #include "converter/rewrite/idioms.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
+
+#include "absl/strings/str_cat.h"
 
 namespace opshift {
 namespace {
@@ -64,6 +67,8 @@ Value* Like(Builder& b, Value* model, double value) {
 Value* Widen(Builder& b, Value* x) {
   return b.TypeOf(x) == ir::kFloat16 || b.TypeOf(x) == ir::kBfloat16 ? Cast(b, x, ir::kFloat) : x;
 }
+
+Value* Unwiden(Builder& b, Value* y, Value* x) { return b.TypeOf(x) == ir::kUndefined ? y : Cast(b, y, b.TypeOf(x)); }
 
 Value* ShapeOf(Builder& b, Value* x) { return b.OpAt(std::max(kDialect, ir::Info(b.TypeOf(x)).opset), "Shape", {x}); }
 
@@ -151,6 +156,10 @@ Value* Gather(Builder& b, Value* x, Value* indices, int64_t axis) {
   return b.Op("Gather", {x, indices}, {{"axis", axis}});
 }
 
+Value* Take(Builder& b, Value* x, Value* indices, int64_t axis) {
+  return b.OpAt(10, "Gather", {x, indices}, {{"axis", axis}});
+}
+
 Value* Reduce(Builder& b, std::string_view op, Value* x, const Ints& axes, bool keep_axes) {
   if (axes.empty()) return b.Op(op, {x}, {{"keepdims", keep_axes}});
   if (op == "ReduceSum") return b.Op(op, {x, b.Int64s(axes)}, {{"keepdims", keep_axes}});
@@ -164,6 +173,61 @@ Value* Filled(Builder& b, Value* shape, DataType type, double value) {
 
 Value* Pad(Builder& b, Value* x, absl::Span<const int64_t> pads, double value) {
   return AllEqual(pads, 0) ? x : b.Op("Pad", {x, b.Int64s(pads), value == 0 ? nullptr : Like(b, x, value)});
+}
+
+Value* Extreme(Builder& b, DataType type, bool highest) {
+  if (ir::IsFloating(type)) {
+    const double largest = type == ir::kFloat16    ? 65504
+                           : type == ir::kBfloat16 ? 0x1.fep127
+                           : type == ir::kFloat    ? std::numeric_limits<float>::max()
+                                                   : std::numeric_limits<double>::max();
+    return b.Scalar(type, highest ? largest : -largest);
+  }
+  const int64_t lowest = ir::IsSigned(type) ? INT64_MIN >> (64 - ir::Info(type).bits) : 0;
+  return b.Const(Literal::OfInts(type, {}, {highest ? ~lowest : lowest}));
+}
+
+absl::StatusOr<Ints> NeedAxes(Builder& b, const Value* x, Ints axes, int64_t more) {
+  for (int64_t& axis : axes) {
+    ASSIGN_OR_RETURN(axis, b.NeedAxis(x, axis, more));
+  }
+  return axes;
+}
+
+absl::Status CountAxisFromFront(Builder& b) {
+  if (b.Int("axis") >= 0) return absl::OkStatus();
+  const Values inputs = b.inputs();
+  // Any input of a Concat tells the rank.
+  const auto ranked = std::ranges::find_if(inputs, [&](const Value* input) { return b.RankOf(input).has_value(); });
+  ASSIGN_OR_RETURN(const int64_t axis,
+                   b.NeedAxis(b.op() == "Concat" && ranked != inputs.end() ? *ranked : b.in(0), b.Int("axis")));
+  b.Set("axis", axis);
+  return absl::OkStatus();
+}
+
+absl::Status CountAxesFromFront(Builder& b) {
+  const Ints given = b.IntList("axes");
+  ASSIGN_OR_RETURN(const Ints axes, NeedAxes(b, b.in(0), given, b.op() == "Unsqueeze" ? std::ssize(given) : 0));
+  if (axes != given) b.Set("axes", axes);
+  return absl::OkStatus();
+}
+
+absl::Status Because(std::string_view why, const absl::Status& status) {
+  if (!absl::IsFailedPrecondition(status)) return status;
+  return absl::FailedPreconditionError(absl::StrCat(why, ", and ", status.message()));
+}
+
+bool SameLength(Builder& b, const Value* x, int64_t x_axis, const Value* y, int64_t y_axis) {
+  const auto dim = [&](const Value* value, int64_t axis) -> std::optional<Dim> {
+    const int64_t rank = b.RankOf(value).value_or(0);
+    if (axis < -rank || axis >= rank) return std::nullopt;
+    return b.FactsOf(value).shape->at(axis < 0 ? axis + rank : axis);
+  };
+  return dim(x, x_axis) && dim(x, x_axis) == dim(y, y_axis);
+}
+
+bool SameShape(Builder& b, const Value* x, const Value* y) {
+  return x == y || (b.FactsOf(x).shape && b.FactsOf(x).shape == b.FactsOf(y).shape);
 }
 
 bool IsNonNegative(Builder& b, const Value* x) {

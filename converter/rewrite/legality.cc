@@ -63,6 +63,9 @@ absl::Status FitSignature(Builder& b, const OperatorVersion& next) {
       return Refuse(absl::StrCat("the other version has no input '", b.version().input(count - 1)->name, "'"));
     }
   }
+  if (std::cmp_less(node.inputs().size(), next.min_inputs)) {
+    return Refuse(absl::StrCat("the other version needs at least ", next.min_inputs, " inputs"));
+  }
   while (b.output_count() > 0 && !next.output(b.output_count() - 1)) {
     const size_t last = b.output_count() - 1;
     if (b.Used(last))

@@ -28,7 +28,8 @@ def convert_version(model: onnx.ModelProto, target_version: _options.Targets) ->
     answer, converted = _core.convert_bytes(_serialize(model), options)
     for warning in unwrap(answer)["warnings"]:
         warnings.warn(warning, stacklevel=2)
-    return onnx.ModelProto.FromString(converted)
+    result: onnx.ModelProto = onnx.ModelProto.FromString(converted)
+    return result
 
 
 def _serialize(model: onnx.ModelProto) -> bytes:

@@ -25,6 +25,11 @@ def test_peers_and_plot(tmp_path):
     assert "onnxscript" in (tmp_path / "nodes.svg").read_text()
 
 
+def test_a_tool_that_runs_out_of_time_gets_no_larger_model():
+    rows = benchmark("--tools=onnx", "--workloads=nodes-10k,nodes-100k", "--limit=1e-09")
+    assert [row[2] for row in rows] == ["over 1e-09 s", "-"]
+
+
 def test_stages():
     command = ["tools/benchmark/stages", "--benchmark_dry_run", "--benchmark_filter=/1000/"]
     text = subprocess.check_output(command, text=True)

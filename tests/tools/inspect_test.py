@@ -47,7 +47,8 @@ def test_targets_are_what_convert_does(tmp_path):
             status=int(not target["reachable"]),
         )
     text = run("inspect", model).stdout
-    assert f"ai.onnx 18-{targets[-1]['opset']}  reachable" in text and "1 ReduceMean: " in text
+    assert f"ai.onnx 18-{targets[-1]['opset']}  reachable" in text
+    assert "ai.onnx 7-17   blocked" in text and "ai.onnx 7-17   1 ReduceMean: " in text
 
 
 def test_the_ml_domain_has_targets_of_its_own(tmp_path):

@@ -1,4 +1,8 @@
-"""Times opshift beside onnx's converter, onnxscript's and cp, and prints a Markdown table."""
+"""Times opshift beside onnx's converter, onnxscript's and cp, and prints a Markdown table.
+
+A dash marks a run that was left out: cp has nothing to do beside the input, and a tool that did not finish a model is
+not given a larger one of its kind.
+"""
 
 import argparse
 import dataclasses
@@ -53,13 +57,18 @@ def main() -> None:
     _print_row(*["---"] * (2 + len(args.tools)))
     curves: dict[str, dict[int, float]] = {}
     has_failed = False
+    # By tool and model, the size at which it did not finish. A larger one would only waste the time limit.
+    too_large: dict[tuple[str, str], int] = {}
     for name in args.workloads:
         workload = dataclasses.replace(WORKLOADS[name], size=max(1, round(WORKLOADS[name].size * args.scale)))
-        results = measure(workload, args.tools, args.runs, args.limit, args.scratch)
+        tools = [tool for tool in args.tools if workload.size <= too_large.get((tool, workload.model), workload.size)]
+        results = measure(workload, tools, args.runs, args.limit, args.scratch)
         description = workload.description + ("" if args.scale == 1 else f", scaled by {args.scale:g}")
         _print_row(f"`{name}`", description, *(_cell(results.get(tool, "-")) for tool in args.tools))
         has_failed |= isinstance(results.get("opshift"), str)
         for tool, result in results.items():
+            if not isinstance(result, Figures):
+                too_large[tool, workload.model] = workload.size
             if workload.model == "chain" and tool != "cp" and isinstance(result, Figures):
                 curves.setdefault(tool, {})[workload.size * NODES_PER_BLOCK] = result.seconds
     if args.plot:

@@ -74,6 +74,7 @@ BENCHMARK_DEFINE_F(Stage, Load)(benchmark::State& state) {
   }
 }
 
+// This includes the copy that keeps the model as it was after a refusal, which ConvertFile does not need.
 BENCHMARK_DEFINE_F(Stage, Convert)(benchmark::State& state) {
   std::optional<Model> model;
   for (auto _ : state) {

@@ -12,10 +12,9 @@ class Workload:
     beside: bool = False  # Whether the output goes to the input's folder.
 
 
-def _with_a_tenth(name: str, workload: Workload) -> dict[str, Workload]:
+def _and_tenfold(name: str, workload: Workload) -> dict[str, Workload]:
     """The two times show whether the cost is linear."""
-    tenth = replace(workload, size=workload.size // 10, description="a tenth of the next")
-    return {f"{name}-tenth": tenth, name: workload}
+    return {name: workload, f"{name}-10x": replace(workload, size=workload.size * 10, description="ten times that")}
 
 
 WORKLOADS = {
@@ -26,10 +25,10 @@ WORKLOADS = {
     "nodes-10k": Workload("10,000 nodes", "chain", 1_000),
     "nodes-100k": Workload("100,000 nodes", "chain", 10_000),
     "nodes-1m": Workload("1,000,000 nodes", "chain", 100_000),
-    **_with_a_tenth("downgrade", Workload("1,000 transformer layers, opset 23 to 13", "transformer", 1_000, target=13)),
-    **_with_a_tenth("subgraphs", Workload("5,000 If nodes, 10,000 subgraphs", "branches", 5_000)),
-    **_with_a_tenth("functions", Workload("10,000 calls of 1,000 functions", "calls", 10_000)),
-    **_with_a_tenth("files", Workload("20,000 data files, output elsewhere", "files", 20_000)),
+    **_and_tenfold("downgrade", Workload("1,000 transformer layers, opset 23 to 13", "transformer", 1_000, target=13)),
+    **_and_tenfold("subgraphs", Workload("1,000 If nodes, 2,000 subgraphs", "branches", 1_000)),
+    **_and_tenfold("functions", Workload("5,000 calls of 500 functions", "calls", 5_000)),
+    **_and_tenfold("files", Workload("20,000 data files, output elsewhere", "files", 20_000)),
 }
 
 # In a block of the "chain" model.

@@ -101,31 +101,50 @@ Lines DescribeWeights(const Inspection& inspection) {
   return lines;
 }
 
-Lines DescribeCauses(const Inspection::Target& target) {
-  Lines lines;
-  for (const auto& cause : target.blocked_by) {
-    lines.push_back(cause.op_type.empty() ? cause.reason
-                                          : absl::StrCat(cause.count, " ", cause.op_type, ": ", cause.reason));
-  }
-  return lines;
-}
-
-// Neighbouring opsets with the same answer share a row.
-Lines DescribeTargets(const std::vector<Inspection::Target>& targets) {
-  Lines lines;
-  for (size_t first = 0, last = 0; first < targets.size(); first = ++last) {
-    const Inspection::Target& target = targets[first];
-    const Lines causes = DescribeCauses(target);
-    while (last + 1 < targets.size() && targets[last + 1].domain == target.domain &&
-           DescribeCauses(targets[last + 1]) == causes) {
-      ++last;
+// Neighbouring opsets of which the same thing is true share a row.
+class OpsetTable {
+ public:
+  void Add(const Inspection::Target& target, const std::string& fact) {
+    const auto [latest, is_new] = latest_rows_.try_emplace({target.domain, fact}, rows_.size());
+    if (is_new || rows_[latest->second].last + 1 != target.opset) {
+      latest->second = rows_.size();
+      rows_.push_back({.domain = target.domain, .first = target.opset, .fact = fact});
     }
-    std::string range = absl::StrCat(target.domain, " ", target.opset);
-    if (last > first) absl::StrAppend(&range, "-", targets[last].opset);
-    lines.push_back(absl::StrFormat("%-14s %s", range, causes.empty() ? "reachable" : "blocked by"));
-    for (const std::string& cause : causes) lines.push_back("  " + cause);
+    rows_[latest->second].last = target.opset;
   }
-  return lines;
+
+  Lines ToLines() const {
+    Lines lines;
+    for (const Row& row : rows_) {
+      std::string range = absl::StrCat(row.domain, " ", row.first);
+      if (row.last > row.first) absl::StrAppend(&range, "-", row.last);
+      lines.push_back(absl::StrFormat("%-14s %s", range, row.fact));
+    }
+    return lines;
+  }
+
+ private:
+  struct Row {
+    std::string domain;
+    int first;
+    int last;
+    std::string fact;
+  };
+
+  std::vector<Row> rows_;
+  std::map<std::pair<std::string, std::string>, size_t> latest_rows_;  // By domain and fact.
+};
+
+std::string DescribeTargets(const std::vector<Inspection::Target>& targets) {
+  OpsetTable answers, blockers;
+  for (const Inspection::Target& target : targets) {
+    answers.Add(target, target.blocked_by.empty() ? "reachable" : "blocked");
+    for (const auto& cause : target.blocked_by) {
+      blockers.Add(target, cause.op_type.empty() ? cause.reason
+                                                 : absl::StrCat(cause.count, " ", cause.op_type, ": ", cause.reason));
+    }
+  }
+  return Section("targets", answers.ToLines()) + Section("blockers", blockers.ToLines());
 }
 
 std::string DescribeComparison(const verify::Comparison& comparison) {
@@ -164,7 +183,7 @@ std::string ToText(const Inspection& inspection) {
       Section("producer", inspection.producer.empty() ? Lines{} : Lines{inspection.producer}),
       Section("inputs", DescribeValues(inspection.inputs)), Section("outputs", DescribeValues(inspection.outputs)),
       Section("operators", MostFrequentFirst(inspection.operators)), Section("functions", Wrap(inspection.functions)),
-      Section("weights", DescribeWeights(inspection)), Section("targets", DescribeTargets(inspection.targets)));
+      Section("weights", DescribeWeights(inspection)), DescribeTargets(inspection.targets));
 }
 
 std::string ToText(const verify::Verification& verification) {

@@ -139,7 +139,7 @@ def test_refusal(tmp_path, out):
         18,
     )
     (blocker,) = error["blockers"]
-    assert (blocker["op_type"], blocker["node"]) == ("ReduceMean", "pool")
+    assert (blocker["op_type"], blocker["node"]) == ("ReduceMax", "pool")
     assert blocker["place"] and blocker["reason"] and blocker["way_out"]
     assert not out.exists()
 

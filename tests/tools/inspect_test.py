@@ -34,7 +34,7 @@ def test_targets_are_what_convert_does(tmp_path):
     assert [target["opset"] for target in targets] == list(range(7, onnx.defs.onnx_opset_version() + 1))
     for target in targets:
         assert target["reachable"] == (target["opset"] >= 18)
-        assert [(cause["op_type"], cause["count"]) for cause in target["blocked_by"]] == [("ReduceMean", 1)] * (
+        assert [(cause["op_type"], cause["count"]) for cause in target["blocked_by"]] == [("ReduceMax", 1)] * (
             not target["reachable"]
         )
         run(
@@ -48,7 +48,7 @@ def test_targets_are_what_convert_does(tmp_path):
         )
     text = run("inspect", model).stdout
     assert f"ai.onnx 18-{targets[-1]['opset']}  reachable" in text
-    assert "ai.onnx 7-17   blocked" in text and "ai.onnx 7-17   1 ReduceMean: " in text
+    assert "ai.onnx 7-17   blocked" in text and "ai.onnx 7-17   1 ReduceMax: " in text
 
 
 def test_the_ml_domain_has_targets_of_its_own(tmp_path):

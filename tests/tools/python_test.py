@@ -43,7 +43,7 @@ def test_a_refusal_carries_its_blockers_even_across_processes():
         opshift.convert_version(parse(support.RUN_TIME_AXES, 18), 17)
     error = pickle.loads(pickle.dumps(caught.value))
     assert isinstance(error, opshift.RefusedError) and error.reachable_opset == 18
-    assert [(blocker.op_type, blocker.node) for blocker in error.blockers] == [("ReduceMean", "pool")]
+    assert [(blocker.op_type, blocker.node) for blocker in error.blockers] == [("ReduceMax", "pool")]
 
 
 def test_a_message_past_the_limit_points_to_convert_file(monkeypatch):
@@ -121,7 +121,7 @@ def test_check_and_inspect(tmp_path):
     facts = opshift.inspect(save(model, support.RUN_TIME_AXES, 18))
     assert facts.inputs[0] == opshift.Inspection.Value("x", "float[2,3]")
     assert min(target.opset for target in facts.targets if target.reachable) == 18
-    assert facts.targets[0].blocked_by[0].op_type == "ReduceMean"
+    assert facts.targets[0].blocked_by[0].op_type == "ReduceMax"
 
 
 def test_verify_takes_arrays_and_files(tmp_path):

@@ -18,7 +18,7 @@ SOFTMAX = """
     }"""
 
 # Below opset 18 the axes must be known before the model runs.
-RUN_TIME_AXES = "g (float[2,3] x, int64[1] axes) => (float[?,?] y) { [pool] y = ReduceMean(x, axes) }"
+RUN_TIME_AXES = "g (float[2,3] x, int64[1] axes) => (float[?,?] y) { [pool] y = ReduceMax(x, axes) }"
 
 
 def parse(graph, opset=21, imports=""):

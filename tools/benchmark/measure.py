@@ -1,12 +1,13 @@
 """Times whole processes. It imports nothing large: a child's peak memory starts from its parent's."""
 
 import os
-import select
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,15 +42,18 @@ def _run(command: Sequence[str | Path], limit: float) -> Result:
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         start = time.perf_counter()
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
-        with os.fdopen(os.pidfd_open(child.pid)) as process:
-            has_ended = bool(select.select([process], [], [], limit)[0])
+        timer = threading.Timer(limit, os.kill, (child.pid, signal.SIGKILL))
+        timer.daemon = True
+        timer.start()
+        # The child keeps its id until it is reaped, so the timer cannot hit another process.
+        os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
         seconds = time.perf_counter() - start
-        if not has_ended:
-            child.kill()
-            child.wait()
-            return f"over {limit:g} s"
+        timer.cancel()
+        timer.join()
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
+        if seconds >= limit:
+            return f"over {limit:g} s"
         if child.returncode != 0:
             errors.seek(0)
             print("".join(errors.readlines()[-1:]).strip()[:300], file=sys.stderr)

@@ -31,6 +31,9 @@ void ExportTensor(const Tensor& tensor, onnx::TensorProto& out);
 
 // `out` must be empty. It may live on an arena.
 void ToProto(const Model& model, onnx::ModelProto& out, TensorExporter tensors = ExportTensor);
+// The same in parts, for callers that need not hold all nodes at once: all but the main graph's nodes, and a node.
+void FrameToProto(const Model& model, onnx::ModelProto& out, TensorExporter tensors);
+void ToProto(const Node& node, onnx::NodeProto& out, TensorExporter tensors);
 onnx::ModelProto ToProto(const Model& model);
 onnx::FunctionProto ToProto(const Function& function);
 onnx::AttributeProto ToProto(const Attribute& attribute);

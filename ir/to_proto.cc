@@ -25,22 +25,19 @@ void Export(const Attribute& attribute, onnx::AttributeProto& out, TensorExporte
 
 void ExportNodes(const Graph& graph, google::protobuf::RepeatedPtrField<onnx::NodeProto>& nodes,
                  TensorExporter tensors) {
-  const auto name = [](const Value* value) { return value ? std::string_view(value->name()) : std::string_view(""); };
   nodes.Reserve(static_cast<int>(graph.node_count()));
-  for (const Node* node = graph.first(); node; node = node->next()) {
-    onnx::NodeProto& out = *nodes.Add();
-    out.MergeFrom(node->header);
-    for (const Value* input : node->inputs()) out.add_input(name(input));
-    for (const Value* output : node->outputs()) out.add_output(name(output));
-    for (const Attribute& attribute : node->attributes) Export(attribute, *out.add_attribute(), tensors);
-  }
+  for (const Node* node = graph.first(); node; node = node->next()) ToProto(*node, *nodes.Add(), tensors);
+}
+
+void ExportFrame(const Graph& graph, onnx::GraphProto& out, TensorExporter tensors) {
+  out.MergeFrom(graph.header);
+  for (const auto& tensor : graph.initializers()) tensors(*tensor, *out.add_initializer());
+  for (const auto& sparse : graph.sparse_initializers()) Export(*sparse, *out.add_sparse_initializer(), tensors);
 }
 
 void Export(const Graph& graph, onnx::GraphProto& out, TensorExporter tensors) {
-  out.MergeFrom(graph.header);
+  ExportFrame(graph, out, tensors);
   ExportNodes(graph, *out.mutable_node(), tensors);
-  for (const auto& tensor : graph.initializers()) tensors(*tensor, *out.add_initializer());
-  for (const auto& sparse : graph.sparse_initializers()) Export(*sparse, *out.add_sparse_initializer(), tensors);
 }
 
 void Export(const Function& function, onnx::FunctionProto& out, TensorExporter tensors) {
@@ -57,9 +54,22 @@ void ExportTensor(const Tensor& tensor, onnx::TensorProto& out) {
   if (tensor.source_range()) MarkSourceRange(out, *tensor.source_range());
 }
 
+void ToProto(const Node& node, onnx::NodeProto& out, TensorExporter tensors) {
+  const auto name = [](const Value* value) { return value ? std::string_view(value->name()) : std::string_view(""); };
+  out.MergeFrom(node.header);
+  for (const Value* input : node.inputs()) out.add_input(name(input));
+  for (const Value* output : node.outputs()) out.add_output(name(output));
+  for (const Attribute& attribute : node.attributes) Export(attribute, *out.add_attribute(), tensors);
+}
+
 void ToProto(const Model& model, onnx::ModelProto& out, TensorExporter tensors) {
+  FrameToProto(model, out, tensors);
+  if (model.graph) ExportNodes(*model.graph, *out.mutable_graph()->mutable_node(), tensors);
+}
+
+void FrameToProto(const Model& model, onnx::ModelProto& out, TensorExporter tensors) {
   out.MergeFrom(model.header);
-  if (model.graph) Export(*model.graph, *out.mutable_graph(), tensors);
+  if (model.graph) ExportFrame(*model.graph, *out.mutable_graph(), tensors);
   for (const auto& function : model.functions) Export(*function, *out.add_functions(), tensors);
   for (const TrainingInfo& training : model.training) {
     onnx::TrainingInfoProto& info = *out.add_training_info();

@@ -6,6 +6,8 @@ opshift_library(
         "check.cc",
         "inference.cc",
         "inference.h",
+        "scope.cc",
+        "scope.h",
         "structure.cc",
         "structure.h",
         "tensors.cc",

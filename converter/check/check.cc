@@ -5,6 +5,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "converter/check/inference.h"
+#include "converter/check/scope.h"
 #include "converter/check/structure.h"
 #include "converter/check/tensors.h"
 #include "converter/check/view.h"
@@ -21,6 +22,40 @@ constexpr size_t kMaxDescribedFaults = 10;
 const Fault* FirstMalformed(const Findings& findings) {
   const auto found = std::ranges::find(findings.faults, Fault::kMalformed, &Fault::kind);
   return found == findings.faults.end() ? nullptr : &*found;
+}
+
+absl::Status RunLibonnx(const ir::Model& model, const ir::TensorReader& reader, CheckLevel level, size_t batch_size,
+                        Findings& findings) {
+  ViewBuilder builder(model, reader, findings.faults);
+  onnx::ModelProto view;
+  RETURN_IF_ERROR(builder.AddFrame(view));
+  onnx::GraphProto& graph = *view.mutable_graph();
+  google::protobuf::RepeatedPtrField<onnx::ValueInfoProto> outputs;
+  outputs.Swap(graph.mutable_output());
+  if (!CheckFrame(view, findings.faults)) return absl::OkStatus();
+  outputs.Swap(graph.mutable_output());
+
+  // The frame's tensors and values stay where they are when it moves out of the view.
+  Scope scope(graph, model.graph->node_count());
+  std::optional<Inference> inference;
+  if (level == CheckLevel::kFull && !inference.emplace(view, findings).Run()) inference.reset();
+  const onnx::GraphProto frame = std::move(graph);
+
+  // Each batch costs a pass over the functions and the imports.
+  batch_size = std::max<size_t>(batch_size, view.opset_import_size() / 4);
+  for (const onnx::FunctionProto& function : view.functions()) batch_size += 1 + function.node_size();
+  while (builder.has_more_nodes()) {
+    graph.Clear();
+    graph.set_name(frame.name());
+    RETURN_IF_ERROR(builder.AddNodes(batch_size, graph));
+    if (!CheckBatch(view, scope.Enter(graph), findings.faults)) return absl::OkStatus();
+    if (!inference) continue;
+    scope.Introduce(graph);
+    inference->Run();
+    if (builder.has_more_nodes()) scope.Learn(graph);
+  }
+  CheckOutputs(frame, scope, findings.faults);
+  return absl::OkStatus();
 }
 
 // Which faults of a result the source accounts for.
@@ -54,18 +89,14 @@ class Inheritance {
 
 void PrepareSchemas() { onnx::OpSchemaRegistry::Schema("Identity"); }
 
-absl::StatusOr<Findings> Examine(const ir::Model& model, const io::Source* source, CheckLevel level) {
+absl::StatusOr<Findings> Examine(const ir::Model& model, const io::Source* source, CheckLevel level,
+                                 size_t batch_size) {
   Findings findings;
   if (level == CheckLevel::kNone) return findings;
   RETURN_IF_ERROR(CallGraph(model).CheckLimits());
   RETURN_IF_ERROR(CheckTensors(model, source, findings.faults));
   if (FirstMalformed(findings)) return findings;
-  google::protobuf::Arena arena;
-  auto& view = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
-  RETURN_IF_ERROR(BuildView(model, source ? *source : ir::MemoryOnlyReader(), view, findings.faults));
-  CheckStructure(view, findings.faults);
-  if (level == CheckLevel::kBasic || FirstMalformed(findings)) return findings;
-  CheckInference(view, findings);
+  RETURN_IF_ERROR(RunLibonnx(model, source ? *source : ir::MemoryOnlyReader(), level, batch_size, findings));
   return findings;
 }
 

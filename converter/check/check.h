@@ -16,7 +16,10 @@ namespace opshift::check {
 void PrepareSchemas();
 
 // `source` is null for a model without files. An error means that the check could not be made.
-absl::StatusOr<Findings> Examine(const ir::Model& model, const io::Source* source, CheckLevel level);
+// The main graph goes through libonnx `batch_size` nodes at a time, which keeps its tables in the cache and the
+// copy small. The findings do not depend on that size.
+absl::StatusOr<Findings> Examine(const ir::Model& model, const io::Source* source, CheckLevel level,
+                                 size_t batch_size = 512);
 
 // The first few faults, a line each.
 std::string Describe(const std::vector<Fault>& faults);

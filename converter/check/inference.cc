@@ -1,5 +1,6 @@
 #include "converter/check/inference.h"
 
+#include <algorithm>
 #include <memory>
 #include <tuple>
 
@@ -15,7 +16,7 @@ namespace opshift::check {
 namespace {
 
 using onnx::shape_inference::InferenceContextImpl;
-using Scope = std::unordered_map<std::string, onnx::TypeProto*>;
+using Types = std::unordered_map<std::string, onnx::TypeProto*>;
 
 void AddFault(Findings& findings, std::string_view op_type, std::string_view node, std::string_view cause) {
   for (const std::string_view tag : {"[ShapeInferenceError] ", "[TypeInferenceError] "})
@@ -42,7 +43,7 @@ void AddFaults(Findings& findings, std::string_view errors) {
 }
 
 // The part of `outer` that the graph mentions.
-void Capture(const onnx::GraphProto& graph, const Scope& outer, Scope& captured) {
+void Capture(const onnx::GraphProto& graph, const Types& outer, Types& captured) {
   const auto capture = [&](const std::string& name) {
     if (const auto found = outer.find(name); found != outer.end()) captured.insert(*found);
   };
@@ -64,16 +65,38 @@ bool HasUntypedInput(const InferenceContextImpl& context) {
   return false;
 }
 
+// libonnx follows a null pointer when a function returns an argument whose type it does not know.
+void SeparateOutputsFromInputs(onnx::FunctionProto& function) {
+  const absl::flat_hash_set<std::string_view> inputs(function.input().begin(), function.input().end());
+  for (std::string& output : *function.mutable_output()) {
+    if (inputs.contains(output)) output += " (returned)";
+  }
+}
+
+}  // namespace
+
 // Hands libonnx schemas whose inference runs the real one under our supervision.
 class SupervisingRegistry : public onnx::ISchemaRegistry {
  public:
   SupervisingRegistry(const onnx::ModelProto& view, Findings& findings)
       : findings_(findings), types_missing_(!findings.faults.empty()) {
-    for (const onnx::FunctionProto& function : view.functions()) functions_.emplace(function.domain(), function.name());
+    for (const onnx::FunctionProto& function : view.functions()) {
+      functions_[{function.domain(), function.name()}].insert(function.overload());
+    }
+    for (const onnx::OperatorSetIdProto& import : view.opset_import())
+      imports_[import.domain()] = static_cast<int>(import.version());
     unchecked_.TypeAndShapeInferenceFunction([this](onnx::InferenceContext& context) {
       types_missing_ = true;
       findings_.unjudged.insert(static_cast<InferenceContextImpl&>(context).node_->name());
     });
+  }
+
+  // For a node of the main graph. The view has moved the unknown operators of the default domain out of it.
+  bool Knows(const onnx::NodeProto& node) const {
+    if (node.domain().empty() || node.domain() == kUncheckedDomain) return true;
+    const auto function = functions_.find(Name(node.domain(), node.op_type()));
+    if (function != functions_.end() && function->second.contains(node.overload())) return true;
+    return onnx::OpSchemaRegistry::Schema(node.op_type(), imports_.at(node.domain()), node.domain());
   }
 
   const onnx::OpSchema* GetSchema(const std::string& op_type, int version, const std::string& domain) const override {
@@ -82,8 +105,7 @@ class SupervisingRegistry : public onnx::ISchemaRegistry {
     if (known != schemas_.end()) return known->second.get();
     const onnx::OpSchema* real = onnx::OpSchemaRegistry::Schema(op_type, version, domain);
     if (!real) {
-      // libonnx reports no inference errors past an operator that it does not know, and neither do we.
-      types_missing_ |= !functions_.contains(std::pair<std::string_view, std::string_view>(domain, op_type));
+      types_missing_ |= !functions_.contains(Name(domain, op_type));
       return nullptr;
     }
     if (!real->has_type_and_shape_inference_function() && real->HasFunction()) return real;
@@ -96,6 +118,7 @@ class SupervisingRegistry : public onnx::ISchemaRegistry {
   }
 
  private:
+  using Name = std::pair<std::string_view, std::string_view>;
   using Key = std::tuple<std::string_view, std::string_view, int>;
 
   void Infer(const onnx::OpSchema& schema, const onnx::InferenceFunction& infer, InferenceContextImpl& context) const {
@@ -105,9 +128,9 @@ class SupervisingRegistry : public onnx::ISchemaRegistry {
       if (data && data->data_location() == onnx::TensorProto::EXTERNAL) data = nullptr;
     }
     // libonnx copies the enclosing scope for each subgraph, so show it only what the subgraphs use.
-    const Scope*& scope = context.graphInferenceContext_->outer_scope_value_types_by_name;
+    const Types*& scope = context.graphInferenceContext_->outer_scope_value_types_by_name;
     const absl::Cleanup restore = [&scope, whole = scope] { scope = whole; };
-    Scope captured;
+    Types captured;
     for (const auto& [name, graph] : context.graphProtoAttributesByName_) Capture(*graph, *scope, captured);
     scope = &captured;
 
@@ -131,33 +154,43 @@ class SupervisingRegistry : public onnx::ISchemaRegistry {
   }
 
   Findings& findings_;
-  absl::flat_hash_set<std::pair<std::string_view, std::string_view>> functions_;
+  absl::flat_hash_map<Name, absl::flat_hash_set<std::string_view>> functions_;  // With their overloads.
+  absl::flat_hash_map<std::string_view, int> imports_;
   onnx::OpSchema unchecked_;
   mutable absl::flat_hash_map<Key, std::unique_ptr<onnx::OpSchema>> schemas_;
   // An input without a type is then the echo of something earlier, and no fault of its own.
   mutable bool types_missing_;
 };
 
-// libonnx follows a null pointer when a function returns an argument whose type it does not know.
-void SeparateOutputsFromInputs(onnx::FunctionProto& function) {
-  const absl::flat_hash_set<std::string_view> inputs(function.input().begin(), function.input().end());
-  for (std::string& output : *function.mutable_output()) {
-    if (inputs.contains(output)) output += " (returned)";
-  }
-}
-
-}  // namespace
-
-void CheckInference(onnx::ModelProto& view, Findings& findings) {
+Inference::Inference(onnx::ModelProto& view, Findings& findings)
+    : view_(view), findings_(findings), registry_(std::make_unique<SupervisingRegistry>(view, findings)) {
   for (onnx::FunctionProto& function : *view.mutable_functions()) SeparateOutputsFromInputs(function);
   if (view.ir_version() < 3) view.add_opset_import()->set_version(1);
-  const SupervisingRegistry registry(view, findings);
+}
+
+Inference::~Inference() = default;
+
+bool Inference::Run() {
+  // libonnx reports no inference errors past an operator that it does not know. That must hold across batches.
+  auto& nodes = *view_.mutable_graph()->mutable_node();
+  if (unknown_operator_) {
+    *nodes.Add() = *unknown_operator_;
+    std::rotate(nodes.pointer_begin(), nodes.pointer_end() - 1, nodes.pointer_end());
+  }
+  for (auto node = nodes.begin(); !unknown_operator_ && node != nodes.end(); ++node) {
+    if (registry_->Knows(*node)) continue;
+    unknown_operator_.emplace().set_domain(node->domain());
+    unknown_operator_->set_op_type(node->op_type());
+    unknown_operator_->set_overload(node->overload());
+  }
   try {
     // The registry checks types itself.
-    onnx::shape_inference::InferShapes(view, &registry,
+    onnx::shape_inference::InferShapes(view_, registry_.get(),
                                        onnx::ShapeInferenceOptions(/*check_type_val=*/false, /*strict_mode_val=*/1));
+    return true;
   } catch (const std::runtime_error& error) {
-    AddFaults(findings, error.what());
+    AddFaults(findings_, error.what());
+    return false;
   }
 }
 

@@ -43,32 +43,60 @@ void CheckFunctions(const onnx::ModelProto& view, checker::CheckerContext contex
   }
 }
 
-void CheckModel(const onnx::ModelProto& view, std::vector<Fault>& faults) {
-  onnx::ModelProto header;
-  header.set_ir_version(view.ir_version());
-  header.mutable_graph()->set_name("empty");
+checker::CheckerContext ContextOf(const onnx::ModelProto& view) {
   Imports imports;
   if (view.ir_version() < 3) imports[""] = 1;
   for (const onnx::OperatorSetIdProto& import : view.opset_import()) {
     imports[import.domain()] = static_cast<int>(import.version());
-    if (import.domain() != kUncheckedDomain) *header.add_opset_import() = import;
   }
-  checker::check_model(header);
-
   checker::CheckerContext context;
   context.set_ir_version(static_cast<int>(view.ir_version()));
   context.set_opset_imports(std::move(imports));
   // This spares only the declarations of inputs and outputs, which the view has judged one by one.
   context.set_is_main_graph(false);
-  checker::check_graph(view.graph(), context, {});
-  if (view.ir_version() >= 8) CheckFunctions(view, context, faults);
+  return context;
+}
+
+void CheckHeader(const onnx::ModelProto& view) {
+  onnx::ModelProto header;
+  header.set_ir_version(view.ir_version());
+  header.mutable_graph()->set_name("empty");
+  for (const onnx::OperatorSetIdProto& import : view.opset_import()) {
+    if (import.domain() != kUncheckedDomain) *header.add_opset_import() = import;
+  }
+  checker::check_model(header);
+}
+
+bool Passes(const std::string& complaint, std::vector<Fault>& faults) {
+  if (!complaint.empty()) faults.push_back({Fault::kMalformed, "", complaint, complaint});
+  return complaint.empty();
 }
 
 }  // namespace
 
-void CheckStructure(const onnx::ModelProto& view, std::vector<Fault>& faults) {
-  const std::string complaint = Complaint([&] { CheckModel(view, faults); });
-  if (!complaint.empty()) faults.push_back({Fault::kMalformed, "", complaint, complaint});
+bool CheckFrame(const onnx::ModelProto& view, std::vector<Fault>& faults) {
+  const std::string complaint = Complaint([&] {
+    CheckHeader(view);
+    const checker::CheckerContext context = ContextOf(view);
+    checker::check_graph(view.graph(), context, {});
+    if (view.ir_version() >= 8) CheckFunctions(view, context, faults);
+  });
+  return Passes(complaint, faults);
+}
+
+bool CheckBatch(const onnx::ModelProto& view, const std::vector<std::string_view>& earlier,
+                std::vector<Fault>& faults) {
+  checker::LexicalScopeContext outer;
+  for (const std::string_view name : earlier) outer.add(std::string(name));
+  return Passes(Complaint([&] { checker::check_graph(view.graph(), ContextOf(view), outer); }), faults);
+}
+
+bool CheckOutputs(const onnx::GraphProto& frame, const Scope& scope, std::vector<Fault>& faults) {
+  for (const onnx::ValueInfoProto& output : frame.output()) {
+    if (!scope.Defines(output.name()))
+      return Passes(absl::StrCat("nothing defines the graph output '", output.name(), "'"), faults);
+  }
+  return true;
 }
 
 }  // namespace opshift::check

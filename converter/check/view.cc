@@ -1,6 +1,6 @@
 #include "converter/check/view.h"
 
-#include <algorithm>
+#include <functional>
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
@@ -8,7 +8,6 @@
 #include "ir/io/needed_values.h"
 #include "ir/io/tensor_data.h"
 #include "ir/serde.h"
-#include "ir/status_macros.h"
 #include "onnx/checker.h"
 
 namespace opshift::check {
@@ -40,11 +39,13 @@ void EmptyIfWeightless(onnx::SparseTensorProto& sparse) {
   MakeWeightless(*sparse.mutable_values());
 }
 
+}  // namespace
+
 class Regularizer {
  public:
   explicit Regularizer(std::vector<Fault>& faults) : faults_(faults) {}
 
-  void Run(onnx::ModelProto& model) {
+  void VisitFrame(onnx::ModelProto& model) {
     ir_version_ = model.ir_version();
     for (const auto* side : {&model.graph().input(), &model.graph().output()}) {
       for (const onnx::ValueInfoProto& value : *side) CheckInterface(value);
@@ -53,13 +54,15 @@ class Regularizer {
     for (const onnx::StringStringEntryProto& entry : model.metadata_props()) {
       if (!keys.insert(entry.key()).second) Note(absl::StrCat("metadata key '", entry.key(), "'"), "", "is repeated");
     }
-    WithImports(*model.mutable_opset_import(), [&] { Visit(*model.mutable_graph()); });
     for (onnx::FunctionProto& function : *model.mutable_functions()) {
-      WithImports(*function.mutable_opset_import(), [&] {
-        for (onnx::NodeProto& node : *function.mutable_node()) Visit(node);
-      });
+      UseImports(*function.mutable_opset_import());
+      for (onnx::NodeProto& node : *function.mutable_node()) Visit(node);
     }
+    UseImports(*model.mutable_opset_import());
+    Visit(*model.mutable_graph());
   }
+
+  void VisitMainNode(onnx::NodeProto& node) { Visit(node); }
 
  private:
   enum class Standing { kRegular, kExperimental, kDeprecated, kUnknown };
@@ -69,10 +72,11 @@ class Regularizer {
     faults_.push_back({Fault::kIrregular, std::string(subject), std::move(cause), std::move(message)});
   }
 
-  void WithImports(RepeatedPtrField<onnx::OperatorSetIdProto>& imports, absl::FunctionRef<void()> visit) {
+  void UseImports(RepeatedPtrField<onnx::OperatorSetIdProto>& imports) {
     imports_.clear();
-    for (const onnx::OperatorSetIdProto& import : imports)
+    for (const onnx::OperatorSetIdProto& import : imports) {
       imports_[import.domain()] = static_cast<int>(import.version());
+    }
     if (ir_version_ < 3 && imports.empty()) imports_[""] = 1;
     const auto add = [&](std::string_view domain, int version) {
       onnx::OperatorSetIdProto& import = *imports.Add();
@@ -84,9 +88,7 @@ class Regularizer {
       const int version = imports_["ai.onnx"];
       add("", imports_[""] = version);
     }
-    uses_unchecked_ = false;
-    visit();
-    if (uses_unchecked_) add(kUncheckedDomain, 1);
+    add(kUncheckedDomain, 1);
   }
 
   void CheckInterface(const onnx::ValueInfoProto& value) {
@@ -146,7 +148,6 @@ class Regularizer {
     if (standing == Standing::kUnknown) note(absl::StrCat("is not an operator of ONNX opset ", import->second));
     // Experimental operators are no fault to the checker, but it would print about them.
     node.set_domain(kUncheckedDomain);
-    uses_unchecked_ = true;
   }
 
   Standing StandingOf(const onnx::NodeProto& node, int version) {
@@ -169,32 +170,46 @@ class Regularizer {
   int64_t ir_version_ = 0;
   absl::flat_hash_set<Operator> regular_;
   Imports imports_;
-  bool uses_unchecked_ = false;
 };
 
-}  // namespace
+ViewBuilder::ViewBuilder(const ir::Model& model, const ir::TensorReader& reader, std::vector<Fault>& faults)
+    : model_(model),
+      reader_(reader),
+      faults_(faults),
+      wanted_(io::TensorsThatInferenceReads(model, IsOnDisk)),
+      regularizer_(std::make_unique<Regularizer>(faults)),
+      next_(model.graph->first()) {}
 
-absl::Status BuildView(const ir::Model& model, const ir::TensorReader& reader, onnx::ModelProto& view,
-                       std::vector<Fault>& faults) {
-  const absl::flat_hash_set<const ir::Tensor*> wanted = io::TensorsThatInferenceReads(model, IsOnDisk);
-  absl::Status status;
-  ir::ToProto(model, view, [&](const ir::Tensor& tensor, onnx::TensorProto& out) {
-    out.MergeFrom(tensor.proto());
-    if (!IsOnDisk(tensor)) return;
-    if (tensor.storage() == ir::Tensor::Storage::kExternal && (tensor.source_range() || io::HasData(out))) {
-      faults.push_back({Fault::kIrregular, tensor.name(), "has values twice",
-                        absl::StrCat("tensor '", tensor.name(), "' has values both inline and in a data file")});
-    }
-    if (wanted.contains(&tensor) && tensor.byte_size()) {
-      const absl::StatusOr<onnx::TensorProto> loaded = reader.Read(tensor);
-      if (loaded.ok()) return out.CopyFrom(*loaded);
-      if (!absl::IsUnavailable(loaded.status())) status.Update(loaded.status());
-    }
-    MakeWeightless(out);
-  });
-  RETURN_IF_ERROR(status);
-  Regularizer(faults).Run(view);
-  return absl::OkStatus();
+ViewBuilder::~ViewBuilder() = default;
+
+absl::Status ViewBuilder::AddFrame(onnx::ModelProto& view) {
+  ir::FrameToProto(model_, view, std::bind_front(&ViewBuilder::Export, this));
+  regularizer_->VisitFrame(view);
+  return status_;
+}
+
+absl::Status ViewBuilder::AddNodes(size_t count, onnx::GraphProto& batch) {
+  for (; next_ && count > 0; next_ = next_->next(), --count) {
+    onnx::NodeProto& node = *batch.add_node();
+    ir::ToProto(*next_, node, std::bind_front(&ViewBuilder::Export, this));
+    regularizer_->VisitMainNode(node);
+  }
+  return status_;
+}
+
+void ViewBuilder::Export(const ir::Tensor& tensor, onnx::TensorProto& out) {
+  out.MergeFrom(tensor.proto());
+  if (!IsOnDisk(tensor)) return;
+  if (tensor.storage() == ir::Tensor::Storage::kExternal && (tensor.source_range() || io::HasData(out))) {
+    faults_.push_back({Fault::kIrregular, tensor.name(), "has values twice",
+                       absl::StrCat("tensor '", tensor.name(), "' has values both inline and in a data file")});
+  }
+  if (wanted_.contains(&tensor)) {
+    const absl::StatusOr<onnx::TensorProto> loaded = reader_.Read(tensor);
+    if (loaded.ok()) return out.CopyFrom(*loaded);
+    if (!absl::IsUnavailable(loaded.status())) status_.Update(loaded.status());
+  }
+  MakeWeightless(out);
 }
 
 }  // namespace opshift::check

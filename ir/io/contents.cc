@@ -9,6 +9,8 @@
 namespace opshift::io {
 namespace {
 
+constexpr int kBatchNodes = 512;
+
 // Holds one data file open at a time, whatever the limit on open files.
 class SourceFiles {
  public:
@@ -90,9 +92,7 @@ ModelContents::ModelContents(const ir::Model& model, const Layout& layout, const
     ir::MarkSourceRange(out, {.field = field, .offset = std::ssize(payloads_), .length = range.length});
     payloads_.push_back({file, range});
   };
-  google::protobuf::Arena arena;
-  auto& proto = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
-  ir::ToProto(model, proto, [&](const ir::Tensor& tensor, onnx::TensorProto& out) {
+  const auto export_tensor = [&](const ir::Tensor& tensor, onnx::TensorProto& out) {
     const auto found = layout.placements.find(&tensor);
     if (found == layout.placements.end()) {
       out.MergeFrom(tensor.proto());
@@ -104,10 +104,22 @@ ModelContents::ModelContents(const ir::Model& model, const Layout& layout, const
       ExportReference(tensor, placement,
                       placement.kind == Placement::kShared ? placement.source->location : names[placement.file], out);
     }
-  });
-  nests_too_deep_ = !CheckNesting(proto).ok();
-  size_ = static_cast<int64_t>(proto.ByteSizeLong());
-  if (size_ <= kMaxMessageBytes) size_ = image_.emplace(proto, !payloads_.empty()).size();
+  };
+  // The main graph's nodes pass through one small message, which spares a copy of them all.
+  std::vector<std::string> nodes;
+  onnx::ModelProto part;
+  for (const ir::Node* node = model.graph->first(); node; part.Clear()) {
+    for (int count = 0; node && count < kBatchNodes; node = node->next(), ++count) {
+      ir::ToProto(*node, *part.mutable_graph()->add_node(), export_tensor);
+    }
+    nests_too_deep_ |= !CheckNesting(part).ok();
+    size_ += static_cast<int64_t>(part.graph().ByteSizeLong());
+    if (size_ <= kMaxMessageBytes) nodes.push_back(part.graph().SerializeAsString());
+  }
+  ir::FrameToProto(model, part, export_tensor);
+  nests_too_deep_ |= !CheckNesting(part).ok();
+  size_ += static_cast<int64_t>(part.ByteSizeLong());
+  if (size_ <= kMaxMessageBytes) size_ = image_.emplace(std::move(part), std::move(nodes), !payloads_.empty()).size();
 }
 
 template <typename Sink>

@@ -1,5 +1,6 @@
 #include "ir/io/wire_writer.h"
 
+#include <memory>
 #include <utility>
 
 #include "ir/io/wire_format.h"
@@ -17,10 +18,14 @@ int64_t MarkBytes() {
   return bytes;
 }
 
-// Where protobuf would put the field: it writes those that it knows in the order of their numbers.
-size_t PlaceOf(int number, std::string_view message) {
+// Where protobuf would put the field in `bytes`, which serialise `message`. It writes the fields that it knows in
+// the order of their numbers, and then the others.
+template <typename Message>
+size_t PlaceOf(int number, Message& message, std::string_view bytes) {
+  message.mutable_unknown_fields()->Clear();
+  bytes = bytes.substr(0, message.ByteSizeLong());
   size_t at = 0;
-  while (const std::optional<FieldHeader> field = ParseFieldHeader(message.substr(at))) {
+  while (const std::optional<FieldHeader> field = ParseFieldHeader(bytes.substr(at))) {
     if (field->number > number) break;
     at += field->size + field->payload;
   }
@@ -29,9 +34,25 @@ size_t PlaceOf(int number, std::string_view message) {
 
 }  // namespace
 
-WireImage::WireImage(const onnx::ModelProto& model, bool has_marks) {
-  const std::string_view bytes = Keep(model.SerializeAsString());
-  if (!has_marks || !AddMessage(*model.GetDescriptor(), bytes)) Add(bytes);
+WireImage::WireImage(onnx::ModelProto model, std::vector<std::string> nodes, bool has_marks) : has_marks_(has_marks) {
+  const std::unique_ptr<onnx::GraphProto> graph(model.release_graph());
+  const std::string_view rest = Keep(model.SerializeAsString());
+  const size_t place = PlaceOf(onnx::ModelProto::kGraphFieldNumber, model, rest);
+  AddFields(*onnx::ModelProto::descriptor(), rest.substr(0, place));
+  if (graph) {
+    const size_t header = pieces_.size();
+    const int64_t size_before = size_;
+    pieces_.emplace_back();
+    nodes.push_back(graph->SerializeAsString());
+    for (std::string& part : nodes) AddFields(*onnx::GraphProto::descriptor(), Keep(std::move(part)));
+    pieces_[header].bytes = Keep(DelimitedHeader(onnx::ModelProto::kGraphFieldNumber, size_ - size_before));
+    size_ += std::ssize(pieces_[header].bytes);
+  }
+  AddFields(*onnx::ModelProto::descriptor(), rest.substr(place));
+}
+
+void WireImage::AddFields(const google::protobuf::Descriptor& type, std::string_view bytes) {
+  if (!has_marks_ || !AddMessage(type, bytes)) Add(bytes);
 }
 
 bool WireImage::AddMessage(const google::protobuf::Descriptor& type, std::string_view bytes) {
@@ -68,8 +89,7 @@ bool WireImage::AddTensor(std::string_view bytes) {
   const std::optional<ir::SourceRange> payload = ir::TakeSourceRange(tensor);
   if (!payload) return false;
   const std::string_view rest = Keep(tensor.SerializeAsString());
-  tensor.mutable_unknown_fields()->Clear();  // They come last, whatever their numbers.
-  const size_t place = PlaceOf(payload->field, rest.substr(0, tensor.ByteSizeLong()));
+  const size_t place = PlaceOf(payload->field, tensor, rest);
   Add(rest.substr(0, place));
   Add(Keep(DelimitedHeader(payload->field, payload->length)), payload);
   Add(rest.substr(place));

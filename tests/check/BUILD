@@ -6,7 +6,7 @@ python_test(
 )
 
 opshift_test(
-    name = "judge_test",
+    name = "findings_test",
     deps = [
         "//converter/check",
         "//ir:serde",

@@ -79,7 +79,10 @@ std::string FuzzWireReader(std::string_view bytes) {
     if (read.ok() != parses) return absl::StrCat("protobuf disagrees with the verdict ", read.status().ToString());
     if (!parses) continue;
 
-    const WireImage image(*read, /*has_marks=*/true);
+    onnx::ModelProto frame = *read;
+    onnx::GraphProto nodes;
+    if (frame.has_graph()) nodes.mutable_node()->Swap(frame.mutable_graph()->mutable_node());
+    const WireImage image(std::move(frame), {nodes.SerializeAsString()}, /*has_marks=*/true);
     std::string written;
     for (const WireImage::Piece& piece : image.pieces()) {
       written += piece.bytes;

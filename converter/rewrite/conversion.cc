@@ -62,6 +62,7 @@ absl::Status Conversion::Run() {
   places_.clear();
   if (shapes_change_) CorrectDeclaredShapes();
   FinishScope();
+  DeclareUninferredTypes();
   FinishFunctions();
   for (const auto& [op, count] : model_scope_.rewritten) report_.rewritten[op] += count;
   status_.Update(analysis_.status());
@@ -212,6 +213,23 @@ void Conversion::CorrectDeclaredShapes() {
   }
   if (!stale.empty())
     report_.notices.emplace_back("declared shapes that counted a pooling window in the padding were corrected");
+}
+
+// The oldest schemas infer nothing, and strict inference rejects a reader of a value without a type.
+void Conversion::DeclareUninferredTypes() {
+  const auto target = targets_.find("");
+  if (target == targets_.end() || !source_->contains("") || target->second >= std::min(source_->at(""), 9)) return;
+  ir::ForEachNode(*model_.graph, [&](ir::Node& node) {
+    const OperatorVersion* version = schemas_.Of(node.domain(), node.op_type()).At(target->second);
+    for (const Value* output : node.outputs()) {
+      if (!version || version->infer || !output || output->declared_type() || output->uses().empty()) continue;
+      const DataType type = analysis_.Of(output).type;
+      if (type == ir::kUndefined) continue;
+      onnx::ValueInfoProto& entry = *node.graph()->header.add_value_info();
+      entry.set_name(output->name());
+      FactsToType({.type = type}, *entry.mutable_type());
+    }
+  });
 }
 
 void Conversion::Warn(std::string message) {

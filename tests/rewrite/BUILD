@@ -1,0 +1,6 @@
+load("//tests/support:rules.bzl", "rewrite_test")
+
+[rewrite_test(
+    name = source[:-3],
+    data = ["files.py"],
+) for source in glob(["*_test.py"])]

@@ -77,6 +77,21 @@ absl::Status SelectByComparing(Builder& b) {
   return b.Replace(y);
 }
 
+// Rounding to float keeps the order, and where it makes two integers equal their difference cannot overflow.
+absl::Status OrderInFloat(Builder& b) {
+  const bool greater = b.op() == "Greater";
+  Value *high = b.in(greater ? 0 : 1), *low = b.in(greater ? 1 : 0);
+  const auto real = [&](Value* x) { return Cast(b, x, ir::kFloat); };
+  const auto is_small = [&](const Value* x) {
+    const Literal* known = b.ConstantOf(x);
+    return known && std::ranges::all_of(known->numbers(), [](double v) { return std::abs(v) < 0x1p24; });
+  };
+  Value *x = real(high), *y = real(low);
+  if (is_small(high) || is_small(low)) return b.Replace(Greater(b, x, y));
+  Value* ahead = Greater(b, real(Sub(b, Cast(b, high, ir::kInt64), Cast(b, low, ir::kInt64))), Like(b, x, 0));
+  return b.Replace(b.Op("Or", {Greater(b, x, y), b.Op("And", {ahead, b.Op("Not", {Less(b, x, y)})})}));
+}
+
 // Neither is less, and neither is NaN.
 absl::Status EqualByOrder(Builder& b) {
   Value* y = b.Op("Not", {b.Op("Or", {Less(b, b.in(0), b.in(1)), Greater(b, b.in(0), b.in(1))})});
@@ -115,8 +130,8 @@ absl::Status AvoidType(Builder& b, const Parameter& parameter, const Facts& fact
   if (op == "ConstantOfShape") return FillByExpanding(b);
   if (op == "Equal" && ir::IsFloating(type) && b.target() < 11) return EqualByOrder(b);
   // Doubles would hold only 32 bits, and few accelerators have them.
-  if (ir::IsInteger(type) && ir::Info(type).bits >= 32 && b.target() >= 9 && IsAmong(op, "Clip Max Min Relu"))
-    return SelectByComparing(b);
+  if (ir::IsInteger(type) && ir::Info(type).bits >= 32 && IsAmong(op, "Clip Max Min Relu")) return SelectByComparing(b);
+  if (ir::IsInteger(type) && ir::Info(type).bits == 64 && IsAmong(op, "Greater Less")) return OrderInFloat(b);
   const std::optional<DataType> wide = WiderType(op, parameter, type);
   return wide ? CastAround(b, parameter, type, *wide) : absl::OkStatus();
 }

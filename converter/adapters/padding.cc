@@ -23,13 +23,35 @@ absl::Status PadsToInputs(Builder& b) {
   return absl::OkStatus();
 }
 
+// For a value or a type that the attribute cannot hold.
+Value* PadByConcat(Builder& b, const Ints& pads) {
+  Value* x = b.in(0);
+  Value* value = b.in(2) ? Reshape(b, b.in(2), {}) : Like(b, x, 0);
+  const int64_t rank = std::ssize(pads) / 2;
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    const int64_t before = pads[axis], after = pads[rank + axis];
+    const auto border = [&](int64_t width) {
+      return b.Op("Expand",
+                  {value, Concat(b, {ShapeOf(b, x, 0, axis), b.Int64s({width}), ShapeOf(b, x, axis + 1, kToEnd)})});
+    };
+    Values parts = {x};
+    if (before > 0) parts.insert(parts.begin(), border(before));
+    if (after > 0) parts.push_back(border(after));
+    x = Slice(b, Concat(b, parts, axis), axis, -std::clamp<int64_t>(before, -kToEnd, 0), after < 0 ? after : kToEnd);
+  }
+  return x;
+}
+
 absl::Status PadsToAttributes(Builder& b) {
   ASSIGN_OR_RETURN(const Ints pads, b.NeedInts(b.in(1), "pads"));
-  if (b.in(2) && b.String("mode") == "constant") {
-    ASSIGN_OR_RETURN(const std::vector<double> value, b.NeedNumbers(b.in(2), "constant_value"));
-    if (RoundTo(ir::kFloat, value.at(0)) != value[0] && !std::isnan(value[0]))
-      return Refuse("its value does not fit float32, as the attribute must");
-    b.Set("value", value[0]);
+  if (b.String("mode") == "constant") {
+    const DataType type = b.TypeOf(b.in(0));
+    const Literal* known = b.ConstantOf(b.in(2));
+    const double value = known ? known->numbers().at(0) : 0;
+    const bool fits = !b.in(2) || (known && (RoundTo(ir::kFloat, value) == value || std::isnan(value)));
+    if (!fits || type == ir::kString || (ir::IsInteger(type) && ir::Info(type).bits == 64))
+      return b.Replace(PadByConcat(b, pads));
+    if (known) b.Set("value", value);
   }
   b.Set("pads", pads);
   b.SetInputs({b.in(0)});
@@ -96,7 +118,7 @@ constexpr Rule kRules[] = {
      .up = PadsToInputs,
      .down = PadsToAttributes,
      .change = "The pads and the value become inputs; integers",
-     .conditions = "Down: constants, a value that fits float32, and no 64-bit integers"},
+     .conditions = "Down: constant pads; 64-bit integers only in constant mode"},
     {.ops = "Pad", .since = 18, .down = PadsForEveryAxis, .change = "`axes` appears"},
     {.ops = "Pad",
      .since = 19,

@@ -17,6 +17,39 @@ Shape UnknownLengths(size_t rank, Analysis& analysis) {
   return shape;
 }
 
+// Before opset 14 libonnx follows only a constant shape.
+void ShapeFromTarget(const ir::Node& node, Analysis& analysis, Facts& output) {
+  const Facts& target = analysis.Of(node.input(1));
+  if (output.shape || target.rank() != 1 || !IsSmall(target)) return;
+  output.shape = UnknownLengths(*target.length(0), analysis);
+  const Literal* wanted = analysis.Evaluate(node.input(1));
+  const std::optional<Shape>& have = analysis.Of(node.input(0)).shape;
+  const ir::Attribute* allow_zero = analysis.AttributeOf(node, "allowzero");
+  for (size_t axis = 0; wanted && axis < wanted->elements.size(); ++axis) {
+    const Element& length = wanted->elements[axis];
+    Dim& dim = output.shape->at(axis);
+    if (length.is_length()) dim = length.symbol;
+    if (length.known() && length.i > 0) dim = length.i;
+    if (length == Element() && !(allow_zero && allow_zero->proto.i()) && have && axis < have->size())
+      dim = (*have)[axis];
+  }
+}
+
+// The number of axes tells the rank, whichever they are.
+std::optional<int64_t> RankByCountOfAxes(const ir::Node& node, Analysis& analysis) {
+  const std::string_view op = node.op_type();
+  const std::optional<int64_t> rank = analysis.Of(node.input(0)).rank(),
+                               count = analysis.Of(node.input(1)).element_count();
+  const ir::Attribute* keep = analysis.AttributeOf(node, "keepdims");
+  if (!rank || analysis.HasUnboundAttribute(node)) return std::nullopt;
+  if (op.starts_with("Reduce") && (!keep || keep->proto.i())) return rank;
+  if (!count || *count > Analysis::kFoldLimit) return std::nullopt;
+  if (op == "Expand") return std::max(*rank, *count);
+  if (op == "Unsqueeze") return *rank + *count;
+  const bool removes = op == "Squeeze" || op.starts_with("Reduce");
+  return removes && *count > 0 && *count <= *rank ? std::optional(*rank - *count) : std::nullopt;
+}
+
 // [B, S, 32] as [B, S, -1, 8] has 4 for the -1: the symbols cancel.
 void ResolveMinusOne(const ir::Node& node, Analysis& analysis, Shape& output) {
   const Facts& input = analysis.Of(node.input(0));
@@ -133,12 +166,15 @@ void InferRuntimeOperator(const ir::Node& node, Analysis& analysis, absl::Span<F
 
 void RefineShape(const ir::Node& node, Analysis& analysis, Facts& output) {
   const std::string_view op = node.op_type();
+  if (op == "Reshape") ShapeFromTarget(node, analysis, output);
   if (op == "Reshape" && output.shape) ResolveMinusOne(node, analysis, *output.shape);
   if (op == "Slice") RefineSlice(node, analysis, output);
   if (op == "Range") RefineRange(node, analysis, output);
   if (op == "Resize" || op == "Upsample") RefineResize(node, analysis, output);
   if (output.shape) return;
   const Facts& input = analysis.Of(node.input(0));
+  if (const std::optional<int64_t> rank = RankByCountOfAxes(node, analysis))
+    output.shape = UnknownLengths(*rank, analysis);
   if (IsOneOf(op, {"GroupNormalization", "MeanVarianceNormalization"})) output.shape = input.shape;
   if (IsOneOf(op, {"Conv", "ConvTranspose", "Pad", "Tile"}) && input.shape) {
     output.shape = UnknownLengths(input.shape->size(), analysis);

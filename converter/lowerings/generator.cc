@@ -7,6 +7,14 @@
 namespace opshift {
 namespace {
 
+// The oldest Loop must carry a value, so it carries the count.
+Value* CountInLoop(Builder& b, Value* count) {
+  Value* always = b.Scalar(ir::kBool, 1);
+  ir::Graph* body = b.Subgraph({b.FactsOf(count), b.FactsOf(always), b.FactsOf(count)},
+                               [](ValueSpan in) { return Values{in[1], in[2], in[0]}; });
+  return Reshape(b, b.Emit("", kDialect, "Loop", {count, always, count}, {{"body", body}}, 2)[1], {-1});
+}
+
 absl::Status Range(Builder& b) {
   ASSIGN_OR_RETURN(const DataType type, b.NeedType(b.in(0)));
   const DataType wide = ir::IsFloating(type) ? type : ir::kInt64;
@@ -37,8 +45,7 @@ absl::Status Range(Builder& b) {
   } else if (b.target() >= 9) {
     y = Reshape(b, b.Op("NonZero", {Filled(b, Unsqueeze(b, count, {0}), ir::kBool, 1)}), {-1});
   } else {
-    return Refuse("below opset 9 nothing counts up to a length that is large or only known at run time",
-                  "give the model's inputs fixed shapes");
+    y = CountInLoop(b, count);
   }
   y = Cast(b, y, wide);
   if (!is(step, 1)) y = Mul(b, y, step);
@@ -70,12 +77,11 @@ absl::Status EyeLike(Builder& b) {
 constexpr Lowering kLowerings[] = {
     {.ops = "ConstantOfShape", .lower = FillByExpanding, .how = "Expand"},
     {.ops = "Expand", .lower = Expand, .how = "Tile", .conditions = "Known ranks"},
-    {.ops = "EyeLike", .lower = EyeLike, .how = "Equal of row and column numbers", .conditions = "Fixed lengths"},
+    {.ops = "EyeLike", .lower = EyeLike, .how = "Equal of row and column numbers"},
     {.ops = "Range",
      .lower = Range,
      .from = 11,
-     .how = "A constant, or NonZero of ones",
-     .conditions = "Below opset 9, a fixed length of at most 65,536"},
+     .how = "A constant; for a run-time length NonZero of ones, or below opset 9 a Loop"},
 };
 
 }  // namespace

@@ -1,18 +1,15 @@
 // Where, Trilu and OneHot. Multiplying by a mask would be wrong for infinity and NaN.
-#include <algorithm>
-
 #include "converter/lowerings/families.h"
 #include "converter/patterns/offsets.h"
 
 namespace opshift {
 namespace {
 
-// The offset of each element of `x` in a list that has it from `first` on.
-Value* OwnOffsets(Builder& b, Value* x, const Ints& shape, int64_t first) {
-  Value* offsets = b.Int64(first);
-  for (int64_t axis = std::ssize(shape) - 1, stride = 1; axis >= 0; stride *= shape[axis--]) {
-    offsets = Add(b, offsets, Mul(b, Coordinates(b, x, axis, std::ssize(shape)), b.Int64(stride)));
-  }
+// The offset of each element of `x` among its elements.
+Value* OwnOffsets(Builder& b, Value* x, int64_t rank) {
+  Value* offsets = rank == 0 ? b.Int64(0) : Coordinates(b, x, 0, rank);
+  for (int64_t axis = 1; axis < rank; ++axis)
+    offsets = Add(b, Mul(b, offsets, ScalarLength(b, x, axis)), Coordinates(b, x, axis, rank));
   return offsets;
 }
 
@@ -27,12 +24,11 @@ absl::Status WhereWithoutWhere(Builder& b) {
   if (ir::IsInteger(type) || type == ir::kBool) {
     return b.Replace(Cast(b, Blend(b, condition, Cast(b, yes, ir::kInt64), Cast(b, no, ir::kInt64)), type));
   }
-  ASSIGN_OR_RETURN(const Ints yes_shape, b.NeedShape(yes));
-  ASSIGN_OR_RETURN(const Ints no_shape, b.NeedShape(no));
-  if (std::max(Product(yes_shape), Product(no_shape)) > INT64_MAX / 2) return Malformed("an input is too large");
+  ASSIGN_OR_RETURN(const int64_t yes_rank, b.NeedRank(yes));
+  ASSIGN_OR_RETURN(const int64_t no_rank, b.NeedRank(no));
   Value* both = b.Op("Concat", {Reshape(b, no, {-1}), Reshape(b, yes, {-1})}, {{"axis", 0}});
-  return b.Replace(Take(
-      b, both, Blend(b, condition, OwnOffsets(b, yes, yes_shape, Product(no_shape)), OwnOffsets(b, no, no_shape, 0))));
+  Value* yes_offsets = Add(b, OwnOffsets(b, yes, yes_rank), b.Op("Size", {no}));
+  return b.Replace(Take(b, both, Blend(b, condition, yes_offsets, OwnOffsets(b, no, no_rank))));
 }
 
 absl::Status Trilu(Builder& b) {
@@ -62,12 +58,12 @@ absl::Status OneHot(Builder& b) {
 }
 
 constexpr Lowering kLowerings[] = {
-    {.ops = "OneHot", .lower = OneHot, .how = "Equal and Gather", .conditions = "A constant depth and a known rank"},
+    {.ops = "OneHot", .lower = OneHot, .how = "Equal and Gather", .conditions = "Known rank"},
     {.ops = "Trilu", .lower = Trilu, .how = "Where, on column minus row"},
     {.ops = "Where",
      .lower = WhereWithoutWhere,
      .how = "Arithmetic for integers, else Gather",
-     .conditions = "For floats, values of fixed shapes"},
+     .conditions = "For floats, known ranks"},
 };
 
 }  // namespace

@@ -125,8 +125,7 @@ constexpr Rule kRules[] = {
      .up = SliceToInputs,
      .down = SliceToAttributes,
      .change = "The bounds become inputs, and `steps` appears",
-     .conditions = "Down: constant axes and steps. Steps and run-time bounds become a Gather, which below opset 9 "
-                   "needs fixed lengths"},
+     .conditions = "Down: constant axes and steps. Steps and run-time bounds become a Gather"},
     {.ops = "Slice",
      .since = 11,
      .down = CountSliceAxesFromFront,

@@ -1,6 +1,7 @@
 #include "converter/check/check.h"
 
 #include <algorithm>
+#include <future>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
@@ -96,7 +97,10 @@ absl::StatusOr<Findings> Examine(const ir::Model& model, const io::Source* sourc
   RETURN_IF_ERROR(CallGraph(model).CheckLimits());
   RETURN_IF_ERROR(CheckTensors(model, source, findings.faults));
   if (FirstMalformed(findings)) return findings;
-  RETURN_IF_ERROR(RunLibonnx(model, source ? *source : ir::MemoryOnlyReader(), level, batch_size, findings));
+  // glibc gives a new thread a heap of its own. In the caller's, which loading has left full of holes, each of
+  // libonnx's many small allocations misses the cache.
+  const ir::TensorReader& reader = source ? *source : ir::MemoryOnlyReader();
+  RETURN_IF_ERROR(std::async([&] { return RunLibonnx(model, reader, level, batch_size, findings); }).get());
   return findings;
 }
 

@@ -4,7 +4,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/json/json.h"
 #include "google/protobuf/text_format.h"
@@ -71,7 +73,7 @@ absl::StatusOr<std::string> Print(const onnx::ModelProto& model, TextFormat form
 // Parsers quote the whole line, and a line may hold a tensor.
 std::string Shorten(std::string_view message) {
   constexpr size_t kEndBytes = 150;
-  const std::string line = absl::StrReplaceAll(message, {{"\n", " "}});
+  const std::string line = absl::StrJoin(absl::StrSplit(message, absl::ByAnyChar(" \n"), absl::SkipEmpty()), " ");
   if (line.size() <= 2 * kEndBytes) return line;
   return absl::StrCat(line.substr(0, kEndBytes), " ... ", line.substr(line.size() - kEndBytes));
 }

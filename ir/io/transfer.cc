@@ -13,20 +13,25 @@ constexpr int64_t kChunkBytes = 256 << 10;
 constexpr int64_t kShortRangeBytes = 64 << 10;
 // Small enough that progress and cancellation stay prompt on a slow disk.
 constexpr int64_t kKernelCopyBytes = 16 << 20;
+constexpr int64_t kPageBytes = 4096;
+
+absl::Status Fill(const File& file, int64_t offset, absl::Span<char> buffer) {
+  while (!buffer.empty()) {
+    ASSIGN_OR_RETURN(const int64_t count, file.Read(offset, buffer));
+    if (count == 0) {
+      return absl::DataLossError(absl::StrCat("'", file.path().native(), "' was cut short while it was being read"));
+    }
+    offset += count;
+    buffer.remove_prefix(count);
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace
 
 absl::Status AppendRange(const File& file, ByteRange range, std::string& out) {
-  const size_t start = out.size();
-  out.resize(start + range.length);
-  for (int64_t done = 0; done < range.length;) {
-    ASSIGN_OR_RETURN(const int64_t count, file.Read(range.offset + done, absl::MakeSpan(out).subspan(start + done)));
-    if (count == 0) {
-      return absl::DataLossError(absl::StrCat("'", file.path().native(), "' was cut short while it was being read"));
-    }
-    done += count;
-  }
-  return absl::OkStatus();
+  out.resize(out.size() + range.length);
+  return Fill(file, range.offset, absl::MakeSpan(out).last(range.length));
 }
 
 absl::StatusOr<std::string> ReadRange(const File& file, ByteRange range) {
@@ -38,8 +43,8 @@ absl::StatusOr<std::string> ReadRange(const File& file, ByteRange range) {
 absl::Status ForEachChunk(const File& file, ByteRange range, absl::FunctionRef<absl::Status(std::string_view)> visit) {
   std::string chunk;
   for (int64_t at = range.offset; at < range.end(); at += kChunkBytes) {
-    chunk.clear();
-    RETURN_IF_ERROR(AppendRange(file, {at, std::min(kChunkBytes, range.end() - at)}, chunk));
+    chunk.resize(std::min(kChunkBytes, range.end() - at));
+    RETURN_IF_ERROR(Fill(file, at, absl::MakeSpan(chunk)));
     RETURN_IF_ERROR(visit(chunk));
   }
   return absl::OkStatus();
@@ -118,7 +123,9 @@ absl::Status FileWriter::Write(std::string_view bytes) {
 
 absl::Status FileWriter::Copy(const File& source, ByteRange range) {
   if (range.length >= kChunkBytes) file_->Preallocate({position_, range.length});
-  while (kernel_copies_ && range.length > 0) {
+  // Bytes that shift within their pages can share no blocks, and the kernel copies them at half our speed.
+  const bool pages_match = (range.offset - position_) % kPageBytes == 0;
+  while (pages_match && kernel_copies_ && range.length > 0) {
     const int64_t count =
         file_->CopyInKernel(source, {range.offset, std::min(range.length, kKernelCopyBytes)}, position_);
     kernel_copies_ = count > 0;
@@ -126,7 +133,11 @@ absl::Status FileWriter::Copy(const File& source, ByteRange range) {
     if (count > 0) written_ = position_ += count;
     RETURN_IF_ERROR(progress_.Advance(count));
   }
-  return ForEachChunk(source, range, [&](std::string_view chunk) { return Write(chunk); });
+  // Writes that start on a chunk's boundary get the page cache's larger pages.
+  const ByteRange head = {range.offset, std::min(range.length, kChunkBytes - position_ % kChunkBytes)};
+  const auto write = [&](std::string_view chunk) { return Write(chunk); };
+  RETURN_IF_ERROR(ForEachChunk(source, head, write));
+  return ForEachChunk(source, {head.end(), range.length - head.length}, write);
 }
 
 }  // namespace opshift::io

@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "opshift_test", "opshift_test_library", "python_test")
+load("//tools:rules.bzl", "opshift_test", "opshift_test_library", "python_binary", "python_test")
 
 filegroup(
     name = "support",
@@ -34,4 +34,11 @@ opshift_test(
         ":watched_files",
         "//converter:pipeline",
     ],
+)
+
+# Too heavy for CI, where large_test covers the same sizes with sparse files.
+python_binary(
+    name = "real_size",
+    data = [":support"],
+    main = "real_size.py",
 )

@@ -28,3 +28,6 @@ opshift_library(
     visibility = ["//converter/rewrite:__pkg__"],
     deps = [":families"] + [":" + family for family in FAMILIES],
 )
+
+# The manual quotes it.
+exports_files(["broadcast.cc"])

@@ -81,3 +81,13 @@ python_test(
         "//tools/python",
     ],
 )
+
+python_test(
+    name = "architecture_test",
+    data = [
+        "markdown.py",
+        "//converter/adapters:broadcast.cc",
+        "//docs:architecture.md",
+        "//tests/support",
+    ],
+)

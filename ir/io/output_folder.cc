@@ -114,7 +114,7 @@ void OutputFolder::ProtectOtherModels() {
     if (!replaces_input_ && (*other)->model().entry == source_.model().entry) continue;
     const absl::StatusOr<ir::Model> model = (*other)->ReadModel();
     if (!model.ok()) continue;
-    (*other)->LocateData(*model, /*allow_outside=*/false);
+    (*other)->LocateData(*model, /*allow_outside=*/true);  // An absolute location may lead into this folder.
     for (const LocatedFile& file : (*other)->data_files()) Protect(file);
   }
 }

@@ -23,9 +23,11 @@ onnx::ModelProto Parse(int opset, std::string_view graph) {
 
 constexpr std::string_view kWithReference = R"(
     g (float[4] x) => (float[4] y) <float[4] w = ["location": "w.bin"]> { y = Add(x, w) })";
-// Below opset 18 the axes must be known before the model runs.
-constexpr std::string_view kRunTimeAxes = R"(
-    g (float[2,3] x, int64[1] axes) => (float[?,?] y) { t = Neg(x) [pool] y = ReduceMean(t, axes) })";
+// The type int2 is new in opset 25. The mean is rewritten before the casts are refused.
+constexpr std::string_view kWithInt2 = R"(
+    g (float[2,3] x) => (float[2,3] y) {
+        axes = Constant<value_ints = [1]>() mean = ReduceMean(x, axes)
+        [narrow] small = Cast<to = 26>(x) wide = Cast<to = 1>(small) y = Add(wide, mean) })";
 
 std::string Bytes(const fs::path& path) {
   std::ifstream file(path);
@@ -50,15 +52,15 @@ TEST_F(Api, ConvertVersionKeepsReferencesWithoutOpeningThem) {
 }
 
 TEST_F(Api, ARefusalIsDataAndLeavesTheModelAsItWas) {
-  const onnx::ModelProto source = Parse(21, kRunTimeAxes);
+  const onnx::ModelProto source = Parse(25, kWithInt2);
   Model model = FromProto(source).value();
   const absl::Status status = Convert(model, {.target_opset = 13}).status();
   EXPECT_EQ(status, ConvertVersion(source, 13).status());
   EXPECT_TRUE(absl::IsFailedPrecondition(status));
   const Refusal refusal = GetRefusal(status).value();
   EXPECT_EQ(refusal.target_opset, 13);
-  EXPECT_EQ(refusal.reachable_opset, 18);
-  EXPECT_THAT(refusal.blockers, ElementsAre(::testing::Field(&Blocker::node, "pool")));
+  EXPECT_EQ(refusal.reachable_opset, 25);
+  EXPECT_THAT(refusal.blockers, ::testing::Contains(::testing::Field(&Blocker::node, "narrow")));
   EXPECT_EQ(ToProto(model).value().SerializeAsString(), source.SerializeAsString());
   EXPECT_FALSE(GetRefusal(absl::FailedPreconditionError("another cause")));
 }

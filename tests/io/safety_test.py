@@ -68,6 +68,12 @@ def test_force_spares_the_files_of_another_model(tmp_path, other, mode):
     assert_loads_as(output, chain())
 
 
+def test_force_spares_a_file_that_another_model_names_by_its_absolute_path(tmp_path):
+    other = save_external(chain(1, seed=1), tmp_path / "other.onnx", str(tmp_path / "m.onnx.data"))
+    convert(save_external(chain(), tmp_path / "in/m.onnx"), tmp_path / "m.onnx", "--force")
+    assert resolved(other) == chain(1, seed=1)
+
+
 def test_force_spares_the_data_of_the_input(tmp_path):
     source = save_external(chain(), tmp_path / "renamed.onnx", "m.onnx.data")
     before = listing(tmp_path)

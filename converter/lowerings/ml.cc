@@ -45,7 +45,16 @@ absl::Status RegressorToEnsemble(Builder& b) {
   };
   if (forest.targets == 1 && std::ranges::any_of(forest.nodes, misread))
     return Disputed("it has one target, and a leaf without exactly one vote");
-  // It also leaves one target untransformed, in both encodings, so there the attribute keeps either reading.
+  // It adds a base value only to a target that got a vote.
+  if (forest.targets > 1 && !forest.base.empty() && !forest.PicksOneVote()) {
+    const std::vector<bool> always = AlwaysVoted(forest);
+    if (AnyVote(forest, [&](const Vote& vote) { return !always[vote.target] && forest.base[vote.target] != 0; }))
+      return Disputed("a target with a base value gets votes only at times");
+    for (size_t target = 0; target < always.size(); ++target) {
+      if (!always[target]) forest.base[target] = 0;
+    }
+  }
+  // It leaves one target untransformed, in both encodings, so there the attribute keeps either reading.
   Transform after = Transform::kNone;
   if (forest.targets > 1 && IsSoftmaxOrLogistic(forest.transform)) std::swap(after, forest.transform);
   ASSIGN_OR_RETURN(Value* const x, Features(b, forest));
@@ -186,7 +195,8 @@ constexpr Lowering kLowerings[] = {
     {.ops = "TreeEnsembleRegressor",
      .lower = RegressorToEnsemble,
      .how = "TreeEnsemble, with the base values as one more tree and a copy of a tree for each vote in a leaf",
-     .conditions = "With one target, each leaf has one vote. With MIN or MAX, each leaf has a vote",
+     .conditions = "With one target, each leaf has one vote; with MIN or MAX, at least one. A target that sums a base "
+                   "value gets votes always or never",
      .domain = kMlDomain},
     {.ops = "TreeEnsembleClassifier",
      .lower = ClassifierToEnsemble,

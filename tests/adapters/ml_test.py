@@ -221,6 +221,13 @@ def test_regressor_becomes_ensemble_and_comes_back(targets, votes, base, aggrega
     result.to({ML: 1}).assert_same(FEATURES)
 
 
+@pytest.mark.parametrize("aggregate", ["SUM", "MAX"])
+def test_a_target_without_votes_gets_no_base_value(aggregate):
+    result = convert(regressor(2, each([0]), base_values=[1.0, 2.0], aggregate_function=aggregate), None, {ML: 5})
+    assert 2 not in result.attributes("TreeEnsemble")["leaf_weights"]
+    assert not result.assert_same(FEATURES)[0][:, 1].any()
+
+
 def test_a_tree_is_copied_only_for_votes_that_count():
     def tree_count(votes):
         result = convert(regressor(3, votes), None, {ML: 5})
@@ -343,7 +350,7 @@ def at_times(rng):
         (regressor(2, each([0, 1]), base_values=[1.0]), "not one per target"),
         (regressor(1, each([0, 0])), "a leaf without exactly one vote"),
         (regressor(2, at_times, aggregate_function="MIN"), "a leaf has none"),
-        (regressor(2, each([0]), aggregate_function="MAX", base_values=[1.0, 1.0]), "a target may get none"),
+        (regressor(2, each([0]), target_ids=[1] + [0] * 12, base_values=[1.0, 1.0]), "base value gets votes only at"),
         (classifier([1], each([0])), "it has one class"),
         (classifier([0, 1, 2], each([0, 1, 2]), base_values=[1.0]), "not one per class"),
         (classifier([0, 1], each([0]), base_values=[1.0] * 3), "not one per class"),

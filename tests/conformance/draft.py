@@ -105,6 +105,8 @@ class Draft:
         self.nodes: list[onnx.NodeProto] = []
         self.outputs: list[str] = []
         self.precision = 8  # The bytes of the narrowest float that the results depend on.
+        self.departure = ""  # How onnxruntime breaks the standard on this use, if it is known to.
+        self.operands: dict[str, np.ndarray] = {}
         self._dynamic = rng.choice([0, 0, 0, 0.3, 0.6, 1])
 
     # Choices.
@@ -235,6 +237,7 @@ class Draft:
         return self._noted(Tensor(name, array))
 
     def _noted(self, tensor: Tensor) -> Tensor:
+        self.operands[tensor.name] = tensor.array
         if tensor.dtype.kind == "f":
             self.precision = min(self.precision, tensor.dtype.itemsize)
         return tensor

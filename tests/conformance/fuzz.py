@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import onnx
 
-from tests.conformance import runtime_bugs, workers
+from tests.conformance import workers
 from tests.conformance.generator import Direction, generate
 from tests.conformance.recipes import RECIPES
 from tests.conformance.tally import Tally
-from tests.conformance.trial import FAULTS, Outcome, Verdict, Watch, gist, judge, mismatch, passes_full_check
+from tests.conformance.trial import FAULTS, Outcome, Verdict, Watch, compare, gist, judge, passes_full_check
 from tests.support import runtime
 
 
@@ -23,11 +23,11 @@ def try_seed(direction: Direction, ops: Sequence[str], seed: int, watch: Watch) 
     if not passes_full_check(trial.model):
         return Verdict(Outcome.NO_SOURCE, "it fails the full check")
     try:
-        if mismatch(trial, runtime.run(trial.model, trial.feeds)):
+        if compare(trial, runtime.run(trial.model, trial.feeds)).outcome is not Outcome.OK:
             return Verdict(Outcome.NO_SOURCE, "onnxruntime gives other values than it did for the parts")
     except runtime.ERRORS as error:
         return Verdict(Outcome.NO_SOURCE, "onnxruntime runs its parts, but not the whole", gist(error))
-    verdict = runtime_bugs.second_opinion(trial, judge(trial, watch), watch)
+    verdict = judge(trial, watch)
     if verdict.outcome not in FAULTS:
         return verdict
     return Verdict(

@@ -11,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 import onnx
 from onnx import helper
+from onnx.reference import ReferenceEvaluator
 
 from tests.conformance.draft import Draft, Interface, Tensor, type_of
 from tests.conformance.placement import Piece, Placer, can_share_function
@@ -33,6 +34,11 @@ class _Stage:
     draft: Draft
     outputs: dict[str, Any]
     exact: bool
+    by_the_text: dict[str, Any]
+
+    def expected(self, name: str) -> Expected:
+        how = {"departure": self.draft.departure, "by_the_text": self.by_the_text.get(name)}
+        return Expected(self.outputs[name], self.recipe.op, self.exact, self.draft.precision, **how)
 
 
 @functools.cache
@@ -77,6 +83,15 @@ def _model(interface: Interface, nodes: list[onnx.NodeProto], outputs: list[onnx
     return helper.make_model(graph, opset_imports=imports, ir_version=interface.ir_version)
 
 
+def _evaluate(draft: Draft) -> dict[str, Any]:
+    """The results by onnx's reference implementation."""
+    inputs = [onnx.ValueInfoProto(name=name) for name in draft.operands]
+    graph = helper.make_graph(draft.nodes, "g", inputs, [onnx.ValueInfoProto(name=name) for name in draft.outputs])
+    with np.errstate(all="ignore"):
+        results = ReferenceEvaluator(graph, opsets=draft.interface.opsets).run(None, draft.operands)
+    return dict(zip(draft.outputs, results, strict=True))
+
+
 def _write(
     rng: random.Random, interface: Interface, recipe: Recipe, before: list[_Stage], offer: Tensor | None
 ) -> _Stage | None:
@@ -96,7 +111,8 @@ def _write(
         with contextlib.suppress(*runtime.ERRORS):
             outputs = dict(zip(draft.outputs, runtime.run(model, attempt.feeds), strict=True))
             vars(interface).update(vars(attempt))
-            return _Stage(recipe, draft, outputs, recipe.result is not Result.ROUNDED)
+            by_the_text = _evaluate(draft) if draft.departure else {}
+            return _Stage(recipe, draft, outputs, recipe.result is not Result.ROUNDED, by_the_text)
     return None
 
 
@@ -112,7 +128,7 @@ def _stages(rng: random.Random, interface: Interface, recipe: Recipe) -> list[_S
         last = stages[-1] if stages else None
         offer = None
         # Most operators would turn a difference in rounding into a large one.
-        if last and (last.exact or step.result is Result.MOVED):
+        if last and not last.draft.departure and (last.exact or step.result is Result.MOVED):
             name, value = rng.choice(list(last.outputs.items()))
             offer = Tensor(name, value) if isinstance(value, np.ndarray) else None
         if stage := _write(rng, interface, step, stages, offer):
@@ -128,8 +144,8 @@ def _stages(rng: random.Random, interface: Interface, recipe: Recipe) -> list[_S
 
 def _place(
     rng: random.Random, interface: Interface, placer: Placer, stages: list[_Stage]
-) -> tuple[list[onnx.NodeProto], dict[str, tuple[Any, _Stage]]]:
-    """The nodes of the main graph, and its outputs with their values and the stages that they come from."""
+) -> tuple[list[onnx.NodeProto], dict[str, Expected]]:
+    """The nodes of the main graph, and its outputs."""
     last = stages[-1]
     twin = None
     if interface.ir_version >= 8 and len(last.draft.nodes) == 1 and rng.random() < 0.25:
@@ -142,21 +158,18 @@ def _place(
     nodes = [node for stage in stages for node in stage.draft.setup + stage.draft.nodes]
     read = {name for node in nodes for name in node.input}
     outputs = {
-        name: (value, stage)
+        name: stage.expected(name)
         for stage in stages
-        for name, value in stage.outputs.items()
+        for name in stage.outputs
         if name not in read or rng.random() < 0.3
     }
-    if all(isinstance(value, np.ndarray) for value, _ in outputs.values()):
+    if all(isinstance(output.value, np.ndarray) for output in outputs.values()):
         for _ in range(rng.choice([0, 0, 0, 0, 1, 1, 2])):
             # The nodes before the cut stay outside, so that operands come from an enclosing scope.
             cut = rng.choice([0, rng.randrange(len(nodes)), len(nodes) - 1])
-            inner = [name for node in nodes[cut:] for name in node.output if name in outputs]
-            piece = placer.nest(Piece(nodes[cut:], {name: outputs[name][0] for name in inner}))
-            outputs |= {
-                new: (value, outputs.pop(old)[1])
-                for old, (new, value) in zip(inner, piece.outputs.items(), strict=True)
-            }
+            inner = {name: outputs.pop(name) for node in nodes[cut:] for name in node.output if name in outputs}
+            piece = placer.nest(Piece(nodes[cut:], inner))
+            outputs |= piece.outputs
             nodes = nodes[:cut] + piece.nodes
     return nodes, outputs
 
@@ -198,8 +211,6 @@ def generate(seed: int, direction: Direction, ops: Sequence[str] = ()) -> Trial 
     if placer.functions:
         model.functions.extend(placer.functions)
         model.opset_import.append(helper.make_opsetid(models.LOCAL, 1))
-    _declare(rng, model, {name: value for name, (value, _) in outputs.items()})
-    expected = [Expected(value, stage.exact, stage.draft.precision) for value, stage in outputs.values()]
+    _declare(rng, model, {name: output.value for name, output in outputs.items()})
     back = rng.randint(source, _RUNNABLE[recipe.domain][-1]) if direction == "down" else None
-    subjects = {value: stage.recipe.op for value, (_, stage) in outputs.items()}
-    return Trial(recipe.op, model, interface.feeds, expected, recipe.domain, target, back, subjects=subjects)
+    return Trial(recipe.op, model, interface.feeds, list(outputs.values()), recipe.domain, target, back)

@@ -1,13 +1,14 @@
 """Moves nodes into subgraphs and local functions, where a conversion knows less about them."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper
 
 from tests.conformance.draft import Interface, schema_of, type_of
+from tests.conformance.trial import Expected
 from tests.support import models
 
 # Kinds of attribute that never become references.
@@ -19,7 +20,7 @@ class Piece:
     """Nodes that read values of the main graph, and the tensors that they compute."""
 
     nodes: list[onnx.NodeProto]
-    outputs: dict[str, np.ndarray]
+    outputs: dict[str, Expected]
 
 
 class Placer:
@@ -57,12 +58,15 @@ class Placer:
         self, piece: Piece, inputs: list[onnx.ValueInfoProto], lead: list[onnx.ValueInfoProto]
     ) -> onnx.GraphProto:
         outputs = [
-            helper.make_tensor_value_info(name, type_of(array.dtype), None) for name, array in piece.outputs.items()
+            helper.make_tensor_value_info(name, type_of(want.value.dtype), None) for name, want in piece.outputs.items()
         ]
         return helper.make_graph(piece.nodes, self.interface.name("body"), inputs, lead + outputs)
 
-    def _renamed(self, piece: Piece, repeats: int | None = None) -> dict[str, np.ndarray]:
-        return {self.interface.name("p"): np.stack([a] * repeats) if repeats else a for a in piece.outputs.values()}
+    def _renamed(self, piece: Piece, *, twice: bool = False) -> dict[str, Expected]:
+        def stacked(want: Expected) -> Expected:
+            return replace(want, value=np.stack([want.value] * 2), by_the_text=np.stack([want.by_the_text] * 2))
+
+        return {self.interface.name("p"): stacked(want) if twice else want for want in piece.outputs.values()}
 
     def _in_branches(self, piece: Piece) -> Piece:
         """Both branches use the same names, as siblings may."""
@@ -77,7 +81,7 @@ class Placer:
         """Before opset 11 a loop must carry a value."""
         inputs = self._scalars(TensorProto.INT64, TensorProto.BOOL, TensorProto.FLOAT)
         carried = self._scalars(TensorProto.BOOL, TensorProto.FLOAT)
-        body, outputs = self._body(piece, inputs, carried), self._renamed(piece, 2)
+        body, outputs = self._body(piece, inputs, carried), self._renamed(piece, twice=True)
         body.node.extend(
             helper.make_node("Identity", [a.name], [b.name]) for a, b in zip(inputs[1:], carried, strict=True)
         )
@@ -86,9 +90,11 @@ class Placer:
 
     def _in_scan(self, piece: Piece) -> Piece:
         body = self._body(piece, self._scalars(TensorProto.FLOAT), [])
-        for output, array in zip(body.output, piece.outputs.values(), strict=True):  # onnxruntime wants the ranks.
-            output.CopyFrom(helper.make_tensor_value_info(output.name, type_of(array.dtype), [None] * array.ndim))
-        scanned, outputs = self.interface.add_input(np.zeros(2, np.float32), [2]), self._renamed(piece, 2)
+        for output, want in zip(body.output, piece.outputs.values(), strict=True):  # onnxruntime wants the ranks.
+            output.CopyFrom(
+                helper.make_tensor_value_info(output.name, type_of(want.value.dtype), [None] * want.value.ndim)
+            )
+        scanned, outputs = self.interface.add_input(np.zeros(2, np.float32), [2]), self._renamed(piece, twice=True)
         return Piece([helper.make_node("Scan", [scanned], list(outputs), body=body, num_scan_inputs=1)], outputs)
 
     def _in_function(self, piece: Piece) -> Piece:

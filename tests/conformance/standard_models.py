@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +20,15 @@ SUITES = ("node", "pytorch-converted", "pytorch-operator", "simple")
 _DATA = Path(onnx.__file__).parent / "backend/test/data"
 # The newest opset that onnxruntime runs, and those at which toolchains stop.
 _TARGETS = {"": (7, 9, 11, 13, 15, 17, 19, 21, 26), models.ML: (1, 3, 5)}
+# That of onnx's own test runner. Some recorded values have only four digits.
+_RECORDED_TOLERANCE = 1e-3
 _RANDOM = {"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
 
 
 @dataclass(frozen=True)
 class Job:
     name: str
+    direction: Direction
     domain: str
     target: int
 
@@ -45,7 +48,7 @@ def jobs(suite: str, direction: Direction, *, every_target: bool = False) -> lis
         targets = [t for t in _TARGETS[domain] if (t > own if direction == "up" else t < own)]
         if targets and not every_target:
             targets = [targets[-1 if direction == "up" else turn % len(targets)]]
-        found += [Job(f"{suite}/{path.parent.name}", domain, target) for target in targets]
+        found += [Job(f"{suite}/{path.parent.name}", direction, domain, target) for target in targets]
     return found
 
 
@@ -70,8 +73,11 @@ def _load(job: Job) -> tuple[onnx.ModelProto, dict[str, Any], list[Any]]:
     inputs = [value for value in model.graph.input if value.name not in given]
     feeds = {value.name: _read(data / f"input_{i}.pb", value.type) for i, value in enumerate(inputs)}
     recorded = [_read(data / f"output_{i}.pb", value.type) for i, value in enumerate(model.graph.output)]
-    for value in inputs:
-        if _is_foreign(array := feeds[value.name]):
+    for position, value in enumerate(inputs):
+        array = feeds[value.name]
+        # These models feed even axes and scales at run time, which exporters write as constants.
+        parameter = position > 0 and isinstance(array, np.ndarray) and array.ndim < 2 and model.ir_version > 3
+        if _is_foreign(array) or (job.direction == "down" and parameter):
             model.graph.initializer.append(numpy_helper.from_array(array, value.name))
             model.graph.input.remove(value)
             del feeds[value.name]
@@ -82,12 +88,13 @@ def _load(job: Job) -> tuple[onnx.ModelProto, dict[str, Any], list[Any]]:
     return model, feeds, recorded
 
 
-def _expected(values: list[Any], recorded: list[Any]) -> list[Expected]:
-    # The recorded results were computed in numpy, and many doubles among them through floats.
-    return [
-        Expected(value.astype(np.float32) if _is_foreign(value) else value, precision=2 if _is_foreign(like) else 4)
-        for value, like in zip(values, recorded, strict=True)
-    ]
+def _expected(recorded: Any, computed: Any, *, source_runs: bool) -> Expected:
+    # Many of the doubles were recorded through floats.
+    precision = 2 if _is_foreign(recorded) else 4
+    recorded = recorded.astype(np.float32) if _is_foreign(recorded) else recorded
+    if not source_runs:
+        return Expected(recorded, precision=precision, tolerance=_RECORDED_TOLERANCE)
+    return Expected(computed, precision=precision, departure="it misses the recorded values", by_the_text=recorded)
 
 
 def try_model(job: Job, watch: Watch) -> Verdict:
@@ -95,11 +102,12 @@ def try_model(job: Job, watch: Watch) -> Verdict:
     model, feeds, recorded = _load(job)
     if not passes_full_check(model):
         return Verdict(Outcome.NO_SOURCE, "it fails the full check")
-    trial = Trial(job.name, model, feeds, _expected(recorded, recorded), job.domain, job.target)
     try:
-        trial = replace(trial, expected=_expected(runtime.run(model, feeds), recorded))
+        computed, source_runs = runtime.run(model, feeds), True
     except runtime.ERRORS:
-        trial = replace(trial, source_runs=False)
+        computed, source_runs = recorded, False
+    expected = [_expected(*pair, source_runs=source_runs) for pair in zip(recorded, computed, strict=True)]
+    trial = Trial(job.name, model, feeds, expected, job.domain, job.target, source_runs=source_runs)
     verdict = judge(trial, watch)
     random = any(node.op_type in _RANDOM for node in models.all_nodes(model))
     if verdict.outcome is Outcome.WRONG and random and not trial.source_runs:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
-from tests.conformance.trial import FAULTS, Outcome, Verdict
+from tests.conformance.trial import FAULTS, SUCCESSES, Outcome, Verdict
 
 Job = TypeVar("Job")
 
@@ -25,7 +25,7 @@ class Tally(Generic[Job]):
     @property
     def share_ok(self) -> float:
         """Of the trials that ended in a refusal, a fault or agreeing values."""
-        ok = self.counts[Outcome.OK] + self.counts[Outcome.OK_BACK]
+        ok = sum(self.counts[outcome] for outcome in SUCCESSES)
         return ok / max(ok + self.counts[Outcome.REFUSED] + len(self.faults), 1)
 
     def findings(self) -> str:

@@ -1,10 +1,11 @@
 """Converts one model, and judges the result."""
 
 import enum
+import functools
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import onnx
@@ -16,15 +17,16 @@ from tools.python import opshift
 class Outcome(enum.StrEnum):
     OK = "ok"
     OK_BACK = "ok on the way back"  # onnxruntime cannot run the result, but it runs that result's return.
+    BY_THE_TEXT = "ok by the text"  # It agrees with onnx on a source that onnxruntime gets wrong.
     REFUSED = "refused"
     UNRUN = "unrun"  # The result passes every check of its structure, and nothing can run it.
     NO_SOURCE = "no source"  # The source is invalid, or onnxruntime fails on it.
-    RUNTIME_BUG = "onnxruntime's bug"
     WRONG = "wrong"
     INVALID = "invalid"
     CRASH = "crash"
 
 
+SUCCESSES = (Outcome.OK, Outcome.OK_BACK, Outcome.BY_THE_TEXT)
 FAULTS = (Outcome.WRONG, Outcome.INVALID, Outcome.CRASH)
 
 
@@ -38,8 +40,13 @@ class Verdict:
 @dataclass(frozen=True)
 class Expected:
     value: Any
+    subject: str = ""  # The operator that computes it.
     exact: bool = False
     precision: int = 8
+    tolerance: float = 0
+    # Where onnxruntime is known to break the standard: how, and what onnx itself gives. A result may agree with either.
+    departure: str = ""
+    by_the_text: Any = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,6 @@ class Trial:
     target: int
     back: int | None = None  # Where a round trip goes after the target.
     source_runs: bool = True  # Whether onnxruntime computed what is expected, or it was recorded.
-    subjects: dict[str, str] = field(default_factory=dict)  # The operator that each output shows.
 
 
 # Told what a crash of the process would mean from now on.
@@ -73,25 +79,31 @@ def passes_full_check(model: onnx.ModelProto) -> bool:
     return True
 
 
-def mismatch(trial: Trial, got: list[Any]) -> tuple[str, str] | None:
-    """The operator behind the first output that differs, and how it differs."""
+def compare(trial: Trial, got: list[Any]) -> Verdict:
+    verdict = Verdict(Outcome.OK)
     for output, value, want in zip(trial.model.graph.output, got, trial.expected, strict=True):
-        if found := runtime.difference(value, want.value, exact=want.exact, precision=want.precision):
-            return trial.subjects.get(output.name, trial.name), f"{output.name}: {found}"
-    return None
+        differs = functools.partial(
+            runtime.difference, value, exact=want.exact, precision=want.precision, tolerance=want.tolerance
+        )
+        if found := differs(want.value):
+            if not want.departure or differs(want.by_the_text):
+                return Verdict(Outcome.WRONG, want.subject or trial.name, f"{output.name}: {found}")
+            verdict = Verdict(Outcome.BY_THE_TEXT, want.departure)
+    return verdict
 
 
 def judge(trial: Trial, watch: Watch = lambda _: None) -> Verdict:
     """For a source that is valid and computes what is expected."""
     verdict, result = _leg(trial, trial.model, trial.target, watch)
-    if result is None or verdict.outcome in FAULTS or (verdict.outcome is Outcome.OK and not trial.back):
+    if result is None or verdict.outcome in FAULTS or (verdict.outcome in SUCCESSES and not trial.back):
         return verdict
     back, _ = _leg(trial, result, trial.back or models.opset_of(trial.model, trial.domain) or 0, watch)
     if back.outcome in FAULTS:
         return Verdict(back.outcome, f"on the way back: {back.cause}", back.detail)
-    if back.outcome is Outcome.REFUSED and trial.back:
+    # What went down must come up again, at least as far as the source goes.
+    if back.outcome is Outcome.REFUSED and trial.back and _leg(trial, trial.model, trial.back, watch)[1] is not None:
         return Verdict(Outcome.INVALID, f"the way back up is refused: {back.cause}", back.detail)
-    if verdict.outcome is Outcome.UNRUN and back.outcome is Outcome.OK:
+    if verdict.outcome is Outcome.UNRUN and back.outcome in SUCCESSES:
         return Verdict(Outcome.OK_BACK, verdict.cause, verdict.detail)
     return verdict
 
@@ -133,12 +145,14 @@ def _examine(trial: Trial, source: onnx.ModelProto, result: onnx.ModelProto, tar
     try:
         got = runtime.run(probe, trial.feeds)
     except runtime.ERRORS as error:
-        if kernel := re.search(r"Could not find an implementation for (\w+\(\d+\))", str(error)):
+        if kernel := re.search(
+            r"(?:Could not find an implementation|Failed to find kernel) for (\w+\(\d+\))", str(error)
+        ):
             return Verdict(Outcome.UNRUN, f"no kernel for {kernel[1]}", str(error))
         return Verdict(Outcome.INVALID if trial.source_runs else Outcome.UNRUN, gist(error), str(error))
-    if found := mismatch(trial, got[: len(outputs)]):
-        return Verdict(Outcome.WRONG, *found)
+    if (verdict := compare(trial, got[: len(outputs)])).outcome is Outcome.WRONG:
+        return verdict
     observed = trial.feeds | dict(zip(outputs + extra, got, strict=True))
-    if watched and (faults := sorted(text_rules.violations(result, observed))):
+    if watched and (faults := sorted(text_rules.violations(result, observed) - text_rules.violations(source))):
         return Verdict(Outcome.INVALID, gist(faults[0]), "; ".join(faults))
-    return Verdict(Outcome.OK)
+    return verdict

@@ -98,4 +98,6 @@ def unused(model: onnx.ModelProto) -> set[str]:
             found |= {next(filter(None, node.output), "") for node in body.node if read.isdisjoint(node.output)}
             if isinstance(body, onnx.GraphProto):
                 found |= {tensor.name for tensor in body.initializer} - read
+    if model.ir_version >= 4:  # An input's default belongs to the interface.
+        found -= {value.name for value in model.graph.input}
     return found

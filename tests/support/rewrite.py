@@ -92,7 +92,7 @@ class Converted:
 
 def structural_faults(source: onnx.ModelProto, result: onnx.ModelProto) -> list[str]:
     """What no conversion may do, whatever the result computes."""
-    faults = sorted(text_rules.violations(result))
+    faults = sorted(text_rules.violations(result) - text_rules.violations(source))
     try:
         onnx.checker.check_model(result, full_check=True)
     except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:

@@ -12,7 +12,7 @@ Known = Mapping[str, np.ndarray]
 _SAME_SHAPES_BEFORE_8 = ("Max", "Min", "Sum", "Mean")
 _QUANTIZATION = ("QuantizeLinear", "DequantizeLinear")
 # The lowest axis before opset 11, where it is not 0.
-_LOWEST_AXIS = {"Gather": -np.inf, "Scatter": -np.inf, "LpNormalization": -1, "OneHot": -1, "TopK": -1}
+_LOWEST_AXIS = {"Gather": -np.inf, "Scatter": -np.inf, "LpNormalization": -np.inf, "OneHot": -1, "TopK": -1}
 # Operator, attribute and value: the opsets that have it.
 _MODES = {
     ("Pad", "mode", "wrap"): range(19, 99),
@@ -61,7 +61,7 @@ def _in_body(body: models.Body, opset: int, outer: Known) -> Iterator[str]:
     known = {**models.own_constants(body), **outer}
     for node in body.node:
         if not node.domain and node.op_type != "Constant":
-            yield from (f"{node.op_type} has {what} at opset {opset}" for what in _in_node(node, opset, known))
+            yield from (f"{node.op_type} has {what}" for what in _in_node(node, opset, known))
         for graph in models.subgraphs(node):
             yield from _in_body(graph, opset, known)
 

@@ -42,6 +42,7 @@ struct TreeNode {
 struct Forest {
   // The places of the nodes that the root leads to, each once, the root first.
   std::vector<size_t> Tree(size_t root) const;
+  bool PicksOneVote() const { return aggregate == Aggregate::kMin || aggregate == Aggregate::kMax; }
 
   std::vector<TreeNode> nodes;
   std::vector<size_t> roots;

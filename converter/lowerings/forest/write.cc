@@ -11,28 +11,21 @@ constexpr size_t kMaxNodes = size_t{1} << 25;
 
 absl::Status TooLarge() { return Refuse("the trees would be too large for a model file"); }
 
-bool PicksOneVote(const Forest& forest) {
-  return forest.aggregate == Aggregate::kMin || forest.aggregate == Aggregate::kMax;
-}
-
 template <typename Change>
 void ForEachVote(Forest& forest, Change change) {
   for (TreeNode& node : forest.nodes) std::ranges::for_each(node.votes, change);
 }
 
 // TreeEnsemble has no base values, and they must come before its transform.
-absl::Status MoveBaseIntoTrees(Forest& forest) {
-  if (forest.base.empty()) return absl::OkStatus();
-  if (PicksOneVote(forest)) {
-    if (std::ranges::count(AlwaysVoted(forest), false) > 0)
-      return Refuse("it adds base values to the least or greatest vote, and a target may get none");
+void MoveBaseIntoTrees(Forest& forest) {
+  if (forest.base.empty()) return;
+  if (forest.PicksOneVote()) {
     ForEachVote(forest, [&](Vote& vote) { vote.weight += forest.base[vote.target]; });
-    return absl::OkStatus();
+    return;
   }
   forest.roots.push_back(forest.nodes.size());
   TreeNode& leaf = forest.nodes.emplace_back();
   for (int64_t target = 0; target < forest.targets; ++target) leaf.votes.push_back({target, forest.base[target]});
-  return absl::OkStatus();
 }
 
 class TableWriter {
@@ -84,7 +77,7 @@ class TableWriter {
  private:
   int64_t AddLeaf(const TreeNode& leaf, size_t number) {
     // A leaf that has run out of votes adds nothing to a sum, and repeats itself to a minimum or maximum.
-    const Vote vote = number < leaf.votes.size() ? leaf.votes[number] : PicksOneVote(forest_) ? leaf.votes[0] : Vote();
+    const Vote vote = number < leaf.votes.size() ? leaf.votes[number] : forest_.PicksOneVote() ? leaf.votes[0] : Vote();
     targets_.push_back(vote.target);
     weights_.push_back(vote.weight);
     return std::ssize(weights_) - 1;
@@ -247,7 +240,7 @@ std::vector<bool> AlwaysVoted(const Forest& forest) {
 
 absl::StatusOr<Value*> WriteTables(Builder& b, Value* x, Forest forest) {
   if (std::ranges::all_of(forest.base, [](double value) { return value == 0; })) forest.base.clear();
-  if (!PicksOneVote(forest)) {
+  if (!forest.PicksOneVote()) {
     for (TreeNode& node : forest.nodes) std::erase_if(node.votes, [](const Vote& vote) { return vote.weight == 0; });
   }
   // An average is over the trees, so it cannot take more of them.
@@ -257,7 +250,7 @@ absl::StatusOr<Value*> WriteTables(Builder& b, Value* x, Forest forest) {
     ForEachVote(forest, [&](Vote& vote) { vote.weight /= static_cast<double>(forest.roots.size()); });
     forest.aggregate = Aggregate::kSum;
   }
-  RETURN_IF_ERROR(MoveBaseIntoTrees(forest));
+  MoveBaseIntoTrees(forest);
 
   TableWriter writer(forest);
   for (size_t root : forest.roots) {
@@ -267,7 +260,7 @@ absl::StatusOr<Value*> WriteTables(Builder& b, Value* x, Forest forest) {
     size_t copies = 1;
     for (const size_t place : tree) {
       const TreeNode& node = forest.nodes[place];
-      if (node.is_leaf() && node.votes.empty() && PicksOneVote(forest))
+      if (node.is_leaf() && node.votes.empty() && forest.PicksOneVote())
         return Refuse("it takes the least or greatest vote, and a leaf has none");
       copies = std::max(copies, node.votes.size());
     }

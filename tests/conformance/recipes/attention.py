@@ -45,13 +45,18 @@ def attention(d: Draft) -> None:
         named["nonpad_kv_seqlen"] = d.integers(batch, 1, keys)
     if d.chance():
         named["attn_mask"] = _mask(d, dtype, [batch, heads, queries, past + keys])
-    scores = d.chance(0.25)
+    scores, causal, softcap = d.chance(0.25), d.pick(None, 0, 1), d.pick(None, None, 0.0, 1.5)
+    d.precision = min(d.precision, 4)  # The scale is a float.
+    if softcap and (causal or named.keys() & {"attn_mask", "nonpad_kv_seqlen"}):
+        d.departure = "Attention applies softcap after the mask, so hidden keys count"
+    elif causal and past and queries == 1:
+        d.departure = "Attention ignores is_causal for a single query with a past"
     d.emit(
         *operands,
         outputs=4 if scores else 3 if past else 1,
-        is_causal=d.pick(None, 0, 1),
+        is_causal=causal,
         scale=d.maybe(0.25, 2.0),
-        softcap=d.pick(None, None, 0.0, 1.5),
+        softcap=softcap,
         softmax_precision=d.pick(None, None, TensorProto.FLOAT),
         qk_matmul_output_mode=d.maybe(0, 1, 2, 3) if scores else None,
         **named,

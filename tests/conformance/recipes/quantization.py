@@ -37,6 +37,8 @@ def quantize(d: Draft) -> None:
     x, to = d.first(among=FLOATS), d.dtype(2)
     shape, named = _scales(d, x.shape)
     zero = d.given(d.values(to, shape)) if d.chance(0.7) else None
+    if x.dtype == np.float16:
+        d.departure = "QuantizeLinear truncates a float16 quotient instead of rounding it"
     d.emit(x, _steps(d, shape, x.dtype), zero, output_dtype=d.maybe(type_of(to)), saturate=d.maybe(1), **named)
 
 

@@ -15,6 +15,8 @@ def reduce(d: Draft) -> None:
     if d.op == "ReduceLogSum":
         x = d.data(np.asarray(np.abs(x.array) + 0.5, x.dtype))
     axes = d.axes(x.rank, 0) if d.chance(0.8) else None
+    if x.array.size == 0 and (not axes or min(axes) < 0):
+        d.departure = "Reduce operators ignore negative axes and noop_with_empty_axes on an empty input"
     d.emit(x, axes=axes, keepdims=d.pick(None, 0, 0, 1), noop_with_empty_axes=d.flag())
 
 

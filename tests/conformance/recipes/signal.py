@@ -15,13 +15,10 @@ def dft(d: Draft) -> None:
     # onnxruntime's transform of a length that is no power of two has the accuracy of a float.
     d.precision = min(d.precision, 4)
     length = d.given(d.integer(2, 8), d.dtype(1)) if d.chance(0.4) else None
-    d.emit(
-        x,
-        dft_length=length,
-        axis=axis,
-        inverse=inverse,
-        onesided=d.flag() if (parts == 2) == bool(inverse) else d.maybe(0),
-    )
+    onesided = d.flag() if (parts == 2) == bool(inverse) else d.maybe(0)
+    if onesided and inverse:
+        d.departure = "DFT does not know the one-sided inverse"
+    d.emit(x, dft_length=length, axis=axis, inverse=inverse, onesided=onesided)
 
 
 @recipe("STFT", ROUNDED, 2)
@@ -31,6 +28,8 @@ def stft(d: Draft) -> None:
     batch, more = (d.integer(1, 2), d.integer(0, 8)) if parts == 1 else (1, 0)
     x = d.data(d.values(d.dtype(), [batch, frame + more, parts]))
     window = d.other(x.dtype, [frame]) if d.chance() else None
+    if window and parts == 2:
+        d.departure = "STFT reads the window of a complex signal as complex"
     d.precision = min(d.precision, 4)
     length = d.given(frame, index) if window is None or d.chance() else None
     d.emit(x, d.given(d.integer(1, 4), index), window, length, onesided=d.flag() if parts == 1 else 0)

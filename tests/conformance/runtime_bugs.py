@@ -1,2 +1,0 @@
-def second_opinion(trial, verdict, watch):
-    return verdict

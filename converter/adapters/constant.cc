@@ -15,7 +15,9 @@ absl::Status AvoidNonFloatNode(Builder& b) {
   if (!literal || Literal::OfNumbers(type, literal->dims, literal->numbers()).elements != literal->elements) {
     return Refuse("in a function it must be floating-point, which cannot hold its values", "use --inline-functions");
   }
-  Value* wide = b.Const(Literal::OfNumbers(ir::kDouble, literal->dims, literal->numbers()));
+  // A node of its own, since a shared constant may stand later in the body than this one.
+  const onnx::TensorProto doubles = Literal::OfNumbers(ir::kDouble, literal->dims, literal->numbers()).ToProto();
+  Value* wide = b.Emit("", kDialect, "Constant", {}, {{"value", doubles}}, 1)[0];
   return b.Replace(b.Emit("", kDialect, "Cast", {wide}, {{"to", type}}, 1));
 }
 

@@ -85,25 +85,35 @@ absl::Status ScalesToAttribute(Builder& b) {
   return absl::OkStatus();
 }
 
+// onnxruntime skips a step that changes no length, though a single step would have moved pixels along that axis.
+// So unless a length is sure to grow, a spare axis doubles in the first step and halves in the second, if any shrinks.
+Value* ShrinkThenEnlarge(Builder& b, bool sure_to_grow) {
+  const auto nearest = [&](Value* x, Value* scales, std::string_view rounding) {
+    return b.Op("Resize", {x, nullptr, scales}, {{kTransform, "asymmetric"}, {"nearest_mode", rounding}});
+  };
+  Value *x = b.in(0), *one = b.Scalar(ir::kFloat, 1);
+  Value *down = b.Op("Min", {b.in(1), one}), *up = b.Op("Max", {b.in(1), one});
+  if (sure_to_grow) return nearest(nearest(x, down, "ceil"), up, "floor");
+  Value* spare = KnownScales(b) ? Floats(b, {2})
+                                : Add(b, Cast(b, Less(b, Reduce(b, "ReduceMin", down, {}), one), ir::kFloat), one);
+  x = nearest(Unsqueeze(b, x, {0}), Concat(b, {spare, down}), "ceil");
+  return Squeeze(b, nearest(x, Concat(b, {Div(b, one, spare), up}), "floor"), {0});
+}
+
 // Resize 10 samples at x / scale. For nearest, onnxruntime rounds that down on an axis that grows, and up on one
 // that shrinks.
 absl::Status SpellOutSampling(Builder& b) {
   Value *x = b.in(0), *scales = b.in(1);
   Value* no_region = b.target() < 13 ? Floats(b, {}) : nullptr;
   if (IsNearest(b) && !NothingShrinks(b) && !NothingGrows(b)) {
-    // onnxruntime would skip a second step that changes no length, and a single step does not.
     const absl::StatusOr<std::vector<ResizedAxis>> axes = ResizedAxes(b);
     if (axes.ok() && std::ranges::none_of(*axes, [](const ResizedAxis& axis) { return axis.to > axis.from; })) {
       return ResizeByGathers(b, "it shrinks one axis and enlarges another");
     }
-    Value* one = b.Scalar(ir::kFloat, 1);
-    x = b.Op("Resize", {x, nullptr, b.Op("Min", {scales, one})},
-             {{kTransform, "asymmetric"}, {"nearest_mode", "ceil"}});
-    scales = b.Op("Max", {scales, one});
-    b.Set("nearest_mode", "floor");
-  } else if (IsNearest(b)) {
-    b.Set("nearest_mode", NothingShrinks(b) ? "floor" : "ceil");
+    return b.Replace(
+        ShrinkThenEnlarge(b, axes.ok() || (KnownScales(b) && !AllScales(b, [](double scale) { return scale < 2; }))));
   }
+  if (IsNearest(b)) b.Set("nearest_mode", NothingShrinks(b) ? "floor" : "ceil");
   b.Set(kTransform, "asymmetric");
   b.SetInputs({x, no_region, scales});
   return absl::OkStatus();
@@ -125,8 +135,10 @@ absl::Status ToFixedSampling(Builder& b) {
   Value* scales = b.in(2);
   if (SizesOf(b)) {
     const absl::StatusOr<std::vector<ResizedAxis>> axes = ResizedAxes(b);
+    // Runtimes multiply in float, and inference in double.
     const auto floors_to_size = [](const ResizedAxis& axis) {
-      return static_cast<int64_t>(axis.scale * static_cast<float>(axis.from)) == axis.to;
+      return static_cast<int64_t>(axis.scale * static_cast<float>(axis.from)) == axis.to &&
+             static_cast<int64_t>(axis.scale * static_cast<double>(axis.from)) == axis.to;
     };
     if (!axes.ok() || !std::ranges::all_of(*axes, floors_to_size))
       return ResizeByGathers(b, "Resize 10 takes no sizes");

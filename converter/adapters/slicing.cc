@@ -113,6 +113,14 @@ absl::Status SpellOutUnevenSizes(Builder& b) {
     for (int64_t i = 0; i < count; ++i) parts.push_back(Slice(b, b.in(0), axis, bounds[i], bounds[i + 1]));
     return b.Replace(parts);
   }
+  if (const std::optional<Ints> known = b.IntsOf(part)) {
+    // A length too short for its parts fails in the source, but may stand in a branch that never runs.
+    Ints sizes;
+    for (int64_t left = *b.LengthOf(b.in(0), axis); std::ssize(sizes) < count; left -= sizes.back())
+      sizes.push_back(std::min(known->at(0), left));
+    b.SetInput(1, b.Int64s(sizes));
+    return absl::OkStatus();
+  }
   Values sizes(count - 1, part);
   sizes.push_back(Sub(b, length, Mul(b, part, b.Int64(count - 1))));
   b.SetInput(1, Concat(b, sizes));

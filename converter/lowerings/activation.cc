@@ -18,6 +18,22 @@ absl::Status Gelu(Builder& b) {
   return b.Replace(Unwiden(b, Mul(b, Mul(b, x, Add(b, step, Like(b, x, 1))), Like(b, x, 0.5)), b.in(0)));
 }
 
+// The standard's body divides by a list, which gives a scalar an axis.
+absl::Status Celu(Builder& b) {
+  if (b.Float("alpha") == 1) return b.Replace(b.Op("Elu", {b.in(0)}));
+  Value* alpha = Like(b, b.in(0), b.Float("alpha"));
+  return b.Replace(Mul(b, b.Op("Elu", {Div(b, b.in(0), alpha)}), alpha));
+}
+
+// The standard's body truncates the attributes for integers, where runtimes truncate the result.
+absl::Status Shrink(Builder& b) {
+  ASSIGN_OR_RETURN(const DataType type, b.NeedType(b.in(0)));
+  Value* x = Cast(b, b.in(0), type == ir::kDouble ? type : ir::kFloat);
+  Value* bias = Like(b, x, b.Float("bias"));
+  Value* high = Where(b, Greater(b, x, Like(b, x, b.Float("lambd"))), Sub(b, x, bias), Like(b, x, 0));
+  return b.Replace(Cast(b, Where(b, Less(b, x, Like(b, x, -b.Float("lambd"))), Add(b, x, bias), high), type));
+}
+
 absl::Status HardSwish(Builder& b) {
   return b.Replace(Mul(b, b.in(0), b.Op("HardSigmoid", {b.in(0)}, {{"alpha", 1.0 / 6}, {"beta", 0.5}})));
 }
@@ -48,10 +64,12 @@ absl::Status Hyperbolic(Builder& b) {
 }
 
 constexpr Lowering kLowerings[] = {
+    {.ops = "Celu", .lower = Celu, .how = "alpha * Elu(x / alpha)"},
     {.ops = "Cosh Sinh", .lower = Hyperbolic, .how = "Exp and Tanh"},
     {.ops = "Gelu", .lower = Gelu, .how = "The Erf or the Tanh form", .conditions = "The Erf form stops at opset 9"},
     {.ops = "HardSwish", .lower = HardSwish, .how = "x * HardSigmoid(x)"},
     {.ops = "Mish", .lower = Mish, .how = "x * Tanh(Softplus(x))"},
+    {.ops = "Shrink", .lower = Shrink, .how = "Two comparisons and Where"},
     {.ops = "Swish", .lower = Swish, .how = "x * Sigmoid(alpha * x)"},
     {.ops = "ThresholdedRelu", .lower = ThresholdedRelu, .how = "Greater and Where"},
 };

@@ -24,6 +24,33 @@ absl::Status Resize(Builder& b) {
   return b.Replace(b.OpAt(9, "Upsample", b.inputs(), {{"mode", b.String("mode")}}));
 }
 
+// The places of `length` pixels between -1 and 1. With aligned corners onnxruntime puts a single one at 1.
+Value* PixelPlaces(Builder& b, Value* length, DataType type) {
+  Value *count = Cast(b, length, type), *one = b.Scalar(type, 1);
+  Value* twice = Mul(b, Cast(b, Iota(b, length), type), b.Scalar(type, 2));
+  if (!b.Int("align_corners")) return Sub(b, Div(b, Add(b, twice, one), count), one);
+  Value* steps = b.Op("Max", {Sub(b, count, one), one});
+  return Sub(b, Div(b, twice, steps), Sub(b, Div(b, Mul(b, Sub(b, count, one), b.Scalar(type, 2)), steps), one));
+}
+
+// Each spatial axis adds its places times one column of the matrices, and broadcasting spans the grid.
+absl::Status AffineGrid(Builder& b) {
+  Value* theta = Widen(b, b.in(0));
+  ASSIGN_OR_RETURN(const DataType type, b.NeedType(theta));
+  const std::optional<int64_t> sizes = b.LengthOf(b.in(1), 0);
+  ASSIGN_OR_RETURN(const int64_t axes, sizes ? *sizes - 2 : b.NeedLength(theta, 1));
+  if (axes != 2 && axes != 3) return Malformed("it needs two or three spatial axes");
+  const auto column = [&](int64_t index) {
+    return Unsqueeze(b, Take(b, theta, b.Int64(index), 2), Sequence(1, 1 + axes));
+  };
+  Value* grid = column(axes);
+  for (int64_t index = 0; index < axes; ++index) {
+    Value* places = PixelPlaces(b, Take(b, b.in(1), b.Int64(axes + 1 - index)), type);
+    grid = Add(b, grid, Mul(b, Unsqueeze(b, places, Sequence(1, index + 2)), column(index)));
+  }
+  return b.Replace(Unwiden(b, grid, b.in(0)));
+}
+
 struct BlockAxis {
   int64_t image, block, dilation, stride, before, positions;
 };
@@ -87,6 +114,10 @@ absl::Status Col2Im(Builder& b) {
 }
 
 constexpr Lowering kLowerings[] = {
+    {.ops = "AffineGrid",
+     .lower = AffineGrid,
+     .how = "A Mul and an Add for each spatial axis",
+     .conditions = "A known number of axes"},
     {.ops = "Col2Im",
      .lower = Col2Im,
      .how = "Gather and ReduceSum along each axis",

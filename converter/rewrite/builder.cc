@@ -14,10 +14,14 @@ namespace {
 // Beyond these sizes a constant of the source is a weight, and stays where it is.
 constexpr int64_t kFoldedIntegers = 64, kFoldedFloats = 8;
 
+// The type and the rank, without which onnxruntime runs no Loop or Scan.
 onnx::TypeProto DeclarationOf(const Facts& facts) {
   onnx::TypeProto type;
   if (facts.container || facts.type != ir::kUndefined) FactsToType(facts, type);
-  return WithoutShape(std::move(type));
+  if (!type.has_tensor_type()) return WithoutShape(std::move(type));
+  for (int axis = 0; axis < facts.rank().value_or(0); ++axis)
+    type.mutable_tensor_type()->mutable_shape()->mutable_dim(axis)->Clear();
+  return type;
 }
 
 void RedirectUses(Value* from, Value* to) {
@@ -233,9 +237,16 @@ absl::Status Builder::Replace(ValueSpan values) {
   Values results(values.begin(), values.end());
   results.resize(std::max(results.size(), output_count()));
   const ir::Node* first_producer = nullptr;
+  // A node that was dead in the source stays; the spare outputs of a live one must not keep new nodes alive.
+  const bool live =
+      std::ranges::any_of(node_.outputs(), [](const Value* output) { return output && output->is_used(); });
   for (size_t i = 0; i < output_count(); ++i) {
     Value *original = out(i), *value = results[i];
     if (!original) continue;
+    if (live && !original->is_used()) {
+      host_.RemoveIfUnused(original);
+      if (!value || !IsOwnOutput(value) || value->producer()->outputs().size() == 1) continue;
+    }
     if (!value) {
       if (original->is_used()) return absl::InternalError("a rewrite left an output undefined");
       host_.RemoveIfUnused(original);

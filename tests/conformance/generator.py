@@ -108,10 +108,10 @@ def _write(
             recipe.write(draft)
         nodes = [node for part in (*(stage.draft for stage in before), draft) for node in part.setup + part.nodes]
         model = _model(attempt, nodes, [onnx.ValueInfoProto(name=name) for name in draft.outputs])
-        with contextlib.suppress(*runtime.ERRORS):
+        with contextlib.suppress(*runtime.ERRORS, ValueError):  # The reference has gaps too.
             outputs = dict(zip(draft.outputs, runtime.run(model, attempt.feeds), strict=True))
-            vars(interface).update(vars(attempt))
             by_the_text = _evaluate(draft) if draft.departure else {}
+            vars(interface).update(vars(attempt))
             return _Stage(recipe, draft, outputs, recipe.result is not Result.ROUNDED, by_the_text)
     return None
 

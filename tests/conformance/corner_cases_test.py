@@ -1,0 +1,95 @@
+"""Cases that random models reach only now and then, kept where every run sees them."""
+
+import numpy as np
+import pytest
+
+from tests.support.rewrite import convert
+
+
+def test_an_unused_output_leaves_no_nodes():
+    text = "g (float[3,3] x) => (int64[3,2] i) <int64[1] k = {2}> { values, i = TopK<largest = 0>(x, k) }"
+    result = convert(text, 13, 9)
+    assert result.ops == ["Neg", "TopK"]
+    result.assert_same(exact=True)
+
+
+def test_a_new_loop_declares_its_ranks():
+    text = (
+        """g (float[4] x, int64[3] i, float[3] u) => (float[4] y) { y = ScatterElements<reduction = "add">(x, i, u) }"""
+    )
+    with pytest.warns(UserWarning, match="became a Loop"):
+        result = convert(text, 16, 13)
+    inputs = result.attributes("Loop")["body"].input
+    assert [len(v.type.tensor_type.shape.dim) for v in inputs if v.type.tensor_type.HasField("shape")] == [0, 0, 2]
+    result.assert_same({"i": [1, 1, -1]})
+
+
+@pytest.mark.parametrize("scales", [[1.2, 0.5], [1.2, 1.0], [1.0, 0.6], [2.5, 0.6]])
+def test_resizing_by_run_time_scales_moves_pixels_as_one_step_did(scales):
+    result = convert("g (float[H,W] x, float[2] s) => (float[?,?] y) { y = Resize(x, s) }", 10, 13)
+    assert result.ops.count("Resize") == 2
+    result.assert_same({"s": scales}, dims={"H": 4, "W": 6}, exact=True)
+
+
+@pytest.mark.parametrize(
+    ("scale", "ops"), [(1.2, ["Unsqueeze", "Resize", "Resize", "Squeeze"]), (2.5, ["Resize", "Resize"])]
+)
+def test_mixed_scales_need_a_spare_axis_only_if_no_length_must_grow(scale, ops):
+    result = convert(
+        f"g (float[H,W] x) => (float[?,?] y) <float[2] s = {{{scale}, 0.5}}> {{ y = Resize(x, s) }}", 10, 13
+    )
+    assert result.ops == ops
+    result.assert_same(dims={"H": 4, "W": 6}, exact=True)
+
+
+def test_a_size_that_no_scale_gives_in_both_float_and_double():
+    text = """g (float[5] x) => (float[7] y) <int64[1] s = {7}> {
+        y = Resize<coordinate_transformation_mode = "asymmetric", nearest_mode = "floor">(x, "", "", s) }"""
+    result = convert(text, 13, 10)
+    assert result.ops == ["Gather"]
+    result.assert_same(exact=True)
+
+
+def test_a_split_that_cannot_work_in_a_branch_that_never_runs():
+    text = """g (float[5] x, bool c) => (float[?] y) { y = If(c) <
+        then_branch = t () => (float[?] a) { a, b, d, e = Split<num_outputs = 4>(x) },
+        else_branch = e () => (float[?] n) { n = Neg(x) }> }"""
+    result = convert(text, 18, 11)
+    assert result.attributes("Split")["split"] == [2, 2, 1, 0]
+    result.assert_same({"c": False}, exact=True)
+
+
+def test_integer_constants_of_a_function_below_9_are_in_order():
+    text = """g (double[2] x) => (double[2] y) { y = local.f(x) }
+        <local> f (x) => (y) { t = ThresholdedRelu(x) k = Constant<value = int64 {0}>() c = Cast<to = 11>(k) y = Add(t, c) }"""
+    result = convert(text, 10, 8)
+    assert result.constant("Cast", 0, 0).dtype == np.float64
+    assert result.run({"x": [0.5, 3]})[0].tolist() == [0, 3]
+
+
+@pytest.mark.parametrize(("alpha", "ops"), [(1.0, ["Elu"]), (0.5, ["Div", "Elu", "Mul"])])
+@pytest.mark.parametrize("shape", ["", "[9]"])
+def test_celu_keeps_the_rank(shape, alpha, ops):
+    result = convert(f"g (float{shape} x) => (float{shape} y) {{ y = Celu<alpha = {alpha}>(x) }}", 12, 11)
+    assert result.ops == ops
+    result.assert_same()
+
+
+@pytest.mark.parametrize("kind", ["int8", "float"])
+def test_shrink_keeps_the_fractions_of_its_attributes(kind):
+    result = convert(f"g ({kind}[5] x) => ({kind}[5] y) {{ y = Shrink<bias = 0.5, lambd = 1.5>(x) }}", 9, 8)
+    assert result.constant("Greater", 1) == 1.5
+    result.assert_same({"x": [-3, -1, 1, 2, 3]}, exact=True)
+
+
+@pytest.mark.parametrize("aligned", [0, 1])
+@pytest.mark.parametrize("size", [[2, 3, 1, 4], [2, 1, 3, 1, 2]])
+@pytest.mark.parametrize("fixed", [True, False])
+def test_affine_grid(size, aligned, fixed):
+    axes, sizes = len(size) - 2, f"int64[{len(size)}] s"
+    signature = f"(float[N,{axes},{axes + 1}] t{'' if fixed else ', ' + sizes}) => (float[N{',?' * (axes + 1)}] y)"
+    constant = f"<{sizes} = {{{str(size)[1:-1]}}}>" if fixed else ""
+    result = convert(f"g {signature} {constant} {{ y = AffineGrid<align_corners = {aligned}>(t, s) }}", 20, 11)
+    assert "If" not in result.ops
+    assert set(result.ops) == {"Gather", "Unsqueeze", "Mul", "Add"} or not fixed
+    result.assert_same({} if fixed else {"s": size}, dims={"N": 2})

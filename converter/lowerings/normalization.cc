@@ -33,6 +33,10 @@ absl::StatusOr<Normalized> NormalizeTrailingAxes(Builder& b, bool center) {
   const int64_t axis = b.Int("axis");
   if (axis < -b.RankOf(x).value_or(kMaxRank) || axis >= b.RankOf(x).value_or(kMaxRank))
     return Malformed("its axis is out of range");
+  // Runtimes fuse the form with negative axes, but onnxruntime gives it statistics of the wrong shape for an empty
+  // batch.
+  if (b.RankOf(x) && (b.Used(1) || b.Used(2)))
+    return Normalize(b, x, Sequence(axis < 0 ? axis + *b.RankOf(x) : axis, *b.RankOf(x)), center);
   if (axis < 0 || b.RankOf(x)) return Normalize(b, x, Sequence(axis < 0 ? axis : axis - *b.RankOf(x), 0), center);
   if (b.Used(1) || b.Used(2)) return b.NeedRank(x).status();
   Normalized flat = Normalize(b, b.Op("Flatten", {x}, {{"axis", axis}}), {1}, center);

@@ -162,8 +162,10 @@ Value* Take(Builder& b, Value* x, Value* indices, int64_t axis) {
 
 Value* Reduce(Builder& b, std::string_view op, Value* x, const Ints& axes, bool keep_axes) {
   if (axes.empty()) return b.Op(op, {x}, {{"keepdims", keep_axes}});
-  if (op == "ReduceSum") return b.Op(op, {x, b.Int64s(axes)}, {{"keepdims", keep_axes}});
-  return b.Op(op, {x}, {{"axes", axes}, {"keepdims", keep_axes}});
+  // onnxruntime does not reduce an empty tensor along a negative axis. An axis that is kept broadcasts all the same.
+  const Ints counted = keep_axes ? axes : NeedAxes(b, x, axes).value_or(axes);
+  if (op == "ReduceSum") return b.Op(op, {x, b.Int64s(counted)}, {{"keepdims", keep_axes}});
+  return b.Op(op, {x}, {{"axes", counted}, {"keepdims", keep_axes}});
 }
 
 Value* Filled(Builder& b, Value* shape, DataType type, double value) {
@@ -207,7 +209,9 @@ absl::Status CountAxisFromFront(Builder& b) {
 
 absl::Status CountAxesFromFront(Builder& b) {
   const Ints given = b.IntList("axes");
-  ASSIGN_OR_RETURN(const Ints axes, NeedAxes(b, b.in(0), given, b.op() == "Unsqueeze" ? std::ssize(given) : 0));
+  ASSIGN_OR_RETURN(Ints axes, NeedAxes(b, b.in(0), given, b.op() == "Unsqueeze" ? std::ssize(given) : 0));
+  // The inference of the first Squeeze needs them in order.
+  if (b.op() == "Squeeze") std::ranges::sort(axes);
   if (axes != given) b.Set("axes", axes);
   return absl::OkStatus();
 }

@@ -59,6 +59,25 @@ def test_a_split_that_cannot_work_in_a_branch_that_never_runs():
     result.assert_same({"c": False}, exact=True)
 
 
+def test_squeeze_gets_its_axes_in_order_below_11():
+    result = convert("g (float[2,1,1,4] x) => (float[2,4] y) { y = Squeeze<axes = [-2, 1]>(x) }", 11, 10)
+    assert result.attributes("Squeeze") == {"axes": [1, 2]}
+    result.assert_same(exact=True)
+
+
+def test_the_statistics_of_an_empty_batch_keep_their_shape():
+    text = "g (float[N,3] x, float[3] s) => (float[N,3] y, float[N,1] m) { y, m = LayerNormalization(x, s) }"
+    result = convert(text, 17, 13)
+    assert result.attributes("ReduceMean", 0)["axes"] == [1]
+    result.assert_same(dims={"N": 0})
+
+
+def test_bits_of_an_empty_tensor():
+    result = convert("g (uint8[N] x, uint8[N] z) => (uint8[N] y) { y = BitwiseAnd(x, z) }", 18, 13)
+    assert result.constant("ReduceSum", 1).tolist() == [1]
+    result.assert_same(dims={"N": 0})
+
+
 def test_integer_constants_of_a_function_below_9_are_in_order():
     text = """g (double[2] x) => (double[2] y) { y = local.f(x) }
         <local> f (x) => (y) { t = ThresholdedRelu(x) k = Constant<value = int64 {0}>() c = Cast<to = 11>(k) y = Add(t, c) }"""

@@ -111,6 +111,8 @@ def _write(
         with contextlib.suppress(*runtime.ERRORS, ValueError):  # The reference has gaps too.
             outputs = dict(zip(draft.outputs, runtime.run(model, attempt.feeds), strict=True))
             by_the_text = _evaluate(draft) if draft.departure else {}
+            if any(np.ndim(value) != np.ndim(outputs[name]) for name, value in by_the_text.items()):
+                continue  # No declaration of the output would fit both.
             vars(interface).update(vars(attempt))
             return _Stage(recipe, draft, outputs, recipe.result is not Result.ROUNDED, by_the_text)
     return None

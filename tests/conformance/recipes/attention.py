@@ -46,11 +46,14 @@ def attention(d: Draft) -> None:
     if d.chance():
         named["attn_mask"] = _mask(d, dtype, [batch, heads, queries, past + keys])
     scores, causal, softcap = d.chance(0.25), d.pick(None, 0, 1), d.pick(None, None, 0.0, 1.5)
+    stage = d.maybe(0, 1, 2, 3) if scores else None
     d.precision = min(d.precision, 4)  # The scale is a float.
     if softcap and (causal or named.keys() & {"attn_mask", "nonpad_kv_seqlen"}):
         d.departure = "Attention applies softcap after the mask, so hidden keys count"
-    elif causal and past and queries == 1:
-        d.departure = "Attention ignores is_causal for a single query with a past"
+    elif causal and queries == 1:
+        d.departure = "Attention ignores is_causal for a single query"
+    elif stage in (1, 2):
+        d.departure = "Attention swaps qk_matmul_output_mode 1 and 2"
     d.emit(
         *operands,
         outputs=4 if scores else 3 if past else 1,
@@ -58,7 +61,7 @@ def attention(d: Draft) -> None:
         scale=d.maybe(0.25, 2.0),
         softcap=softcap,
         softmax_precision=d.pick(None, None, TensorProto.FLOAT),
-        qk_matmul_output_mode=d.maybe(0, 1, 2, 3) if scores else None,
+        qk_matmul_output_mode=stage,
         **named,
     )
     if scores and not past:

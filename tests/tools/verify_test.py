@@ -41,6 +41,15 @@ def test_a_wrong_conversion_is_caught_where_it_starts(tmp_path):
     assert "DIFFERS" in run("verify", "--quiet", source, relabelled, status=1).stdout
 
 
+@pytest.mark.parametrize("wrong", [0, 1, 217, 598, 599])
+def test_the_start_is_found_among_more_values_than_one_run_exposes(verify, wrong):
+    def chain(odd_one):
+        steps = (f"a{i} = {'Abs' if i == odd_one else 'Neg'}(x) v{i + 1} = Add(v{i}, a{i})" for i in range(600))
+        return f"g (float[4] v0, float[4] x) => (float[4] v600) {{ {' '.join(steps)} }}"
+
+    assert verify(chain(None), chain(wrong), status=1)["first_difference"]["name"] == f"a{wrong}"
+
+
 def test_tracing_works_with_data_files_and_text_models(tmp_path):
     source = support.save_with_data(tmp_path / "a.onnx")
     wrong = onnx.load(source, load_external_data=False)

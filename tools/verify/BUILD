@@ -113,7 +113,10 @@ opshift_library(
     name = "departure",
     srcs = ["departure.cc"],
     hdrs = ["departure.h"],
-    implementation_deps = [":graph_facts"],
+    implementation_deps = [
+        ":graph_facts",
+        "//ir:status_macros",
+    ],
     deps = [
         ":verification",
         "@opshift_env//:onnx_proto",

@@ -61,7 +61,10 @@ class Verifier {
                                              "); both runs were given the same seeds"));
     }
     CompareOutputs();
-    if (!DifferingOutputs().empty()) RETURN_IF_ERROR(Trace());
+    if (const absl::Status traced = Trace(); !traced.ok()) {
+      if (absl::IsCancelled(traced)) return traced;
+      result_.notices.push_back(absl::StrCat("intermediate values could not be compared: ", traced.message()));
+    }
     for (const Comparison& output : result_.outputs) result_.outcome = std::max(result_.outcome, output.outcome);
     return std::move(result_);
   }
@@ -115,10 +118,10 @@ class Verifier {
     return first_failure;
   }
 
-  std::optional<Comparison> CompareNamed(const std::string& name) const {
-    const auto expected = expected_.find(name), actual = actual_.find(name);
-    if (expected == expected_.end() || actual == actual_.end()) return std::nullopt;
-    Comparison comparison = Compare(expected->second, actual->second, tolerance_);
+  std::optional<Comparison> CompareNamed(const std::string& name, const NamedData& expected,
+                                         const NamedData& actual) const {
+    if (!expected.contains(name) || !actual.contains(name)) return std::nullopt;
+    Comparison comparison = Compare(expected.at(name), actual.at(name), tolerance_);
     comparison.name = name;
     return comparison;
   }
@@ -131,7 +134,7 @@ class Verifier {
                         .detail = absl::StrCat("the ", subject.role, " model has no such output")};
     };
     for (const std::string& name : OutputNames(source_)) {
-      result_.outputs.push_back(CompareNamed(name).value_or(lacking(name, converted_)));
+      result_.outputs.push_back(CompareNamed(name, expected_, actual_).value_or(lacking(name, converted_)));
       if (!IsInformative(expected_[name])) {
         result_.notices.push_back(absl::StrCat(
             "'", name, "' holds no finite value for these inputs, so it proves little; choose others with --inputs"));
@@ -150,36 +153,28 @@ class Verifier {
     return names;
   }
 
-  // Runs both again with their intermediate values as outputs.
-  absl::Status Trace() {
-    const Nodes suspects = Ancestors(source_.outline.graph(), DifferingOutputs());
-    std::vector<std::string> intermediates;
-    for (const auto* node : suspects)
-      intermediates.insert(intermediates.end(), node->output().begin(), node->output().end());
-    absl::flat_hash_set<std::string> comparable_outputs;
-    for (const auto& [name, data] : actual_) comparable_outputs.insert(name);
-    for (const auto& [subject, values] : {std::pair(&source_, &expected_), std::pair(&converted_, &actual_)}) {
-      absl::StatusOr<NamedData> run = Run(*subject, intermediates);
-      if (absl::IsCancelled(run.status())) return run.status();
-      if (run.ok()) {
-        values->merge(*run);
-      } else {
-        result_.notices.push_back(absl::StrCat("intermediate values could not be compared: ", run.status().message()));
-      }
+  absl::StatusOr<std::vector<Comparison>> CompareIntermediates(const std::vector<std::string>& names) const {
+    ASSIGN_OR_RETURN(const NamedData expected, Run(source_, names));
+    ASSIGN_OR_RETURN(const NamedData actual, Run(converted_, names));
+    std::vector<Comparison> comparisons;
+    for (const std::string& name : names) {
+      if (auto comparison = CompareNamed(name, expected, actual)) comparisons.push_back(*std::move(comparison));
     }
-    const auto compare = [this](const std::string& name) { return CompareNamed(name); };
-    const auto by_chance = ValuesLeftToChance(suspects, source_.randomness.values, compare);
+    return comparisons;
+  }
+
+  absl::Status Trace() {
+    Tracer tracer(source_.outline.graph(), result_.outputs,
+                  [this](const auto& names) { return CompareIntermediates(names); });
+    ASSIGN_OR_RETURN(const auto by_chance, tracer.SetChanceAside(source_.randomness.values));
     for (Comparison& output : result_.outputs) {
       // Chance explains other numbers, but not a missing output or another type.
-      if (output.outcome == Outcome::kDiffer && by_chance.contains(output.name) &&
-          comparable_outputs.contains(output.name) && expected_[output.name].type == actual_[output.name].type) {
+      if (output.outcome == Outcome::kDiffer && by_chance.contains(output.name) && actual_.contains(output.name) &&
+          expected_.at(output.name).type == actual_.at(output.name).type) {
         output.outcome = Outcome::kRandom;
       }
     }
-    const auto compare_settled = [&](const std::string& name) {
-      return by_chance.contains(name) ? std::nullopt : compare(name);
-    };
-    result_.first_difference = FirstDeparture(Ancestors(source_.outline.graph(), DifferingOutputs()), compare_settled);
+    ASSIGN_OR_RETURN(result_.first_difference, tracer.FindDeparture(DifferingOutputs()));
     return absl::OkStatus();
   }
 

@@ -116,6 +116,14 @@ def test_another_interface_differs(verify, converted, detail):
     assert detail in verify(constant("float[2]", "1, 2"), converted, status=1)["outputs"][0]["detail"]
 
 
+def test_a_source_that_magnifies_rounding_is_pointed_out_and_still_differs(verify):
+    graph = "g (float[64] x) => (float[64] y) <float a = {1e3}, float b = {1e6}> { %s y = Sin(angle) }"
+    result = verify(graph % "angle = Mul(x, b)", graph % "part = Mul(x, a) angle = Mul(part, a)", status=1)
+    assert "magnifies rounding" in result["notices"][-1]
+    result = verify(graph % "angle = Abs(x)", graph % "angle = Neg(x)", status=1)
+    assert not any("magnifies rounding" in notice for notice in result["notices"])
+
+
 def test_agreeing_on_nothing_but_nan_is_pointed_out(verify):
     assert any("proves little" in notice for notice in verify(*[constant("float[1]", "nan")] * 2)["notices"])
 

@@ -197,4 +197,15 @@ absl::StatusOr<NamedData> CompleteInputs(const onnx::GraphProto& graph, NamedDat
   return given;
 }
 
+NamedData MoveByOneRoundingStep(NamedData inputs) {
+  for (auto& [name, data] : inputs) {
+    const int width = ir::Info(data.type).bits / 8;
+    if (!ir::IsFloating(data.type) || width < 2) continue;
+    for (int64_t i = 0, count = NumberCount(data); i < count; ++i) {
+      if (const double number = NumberAt(data, i); std::isfinite(number) && number != 0) data.bytes[i * width] ^= 1;
+    }
+  }
+  return inputs;
+}
+
 }  // namespace opshift::verify

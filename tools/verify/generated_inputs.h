@@ -26,4 +26,7 @@ inline constexpr DefaultSizes kDefaultSizes[] = {{2, 4, 16},  {1, 4, 16},  {1, 0
 absl::StatusOr<NamedData> CompleteInputs(const onnx::GraphProto& graph, NamedData given,
                                          const std::map<std::string, int64_t>& dims, const DefaultSizes& defaults);
 
+// Each finite floating-point number other than zero becomes a neighbour of itself in its type.
+NamedData MoveByOneRoundingStep(NamedData inputs);
+
 }  // namespace opshift::verify

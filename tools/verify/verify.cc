@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "converter/opshift.h"
 #include "ir/status_macros.h"
@@ -65,6 +66,7 @@ class Verifier {
       if (absl::IsCancelled(traced)) return traced;
       result_.notices.push_back(absl::StrCat("intermediate values could not be compared: ", traced.message()));
     }
+    RETURN_IF_ERROR(NoteSensitiveOutputs());
     for (const Comparison& output : result_.outputs) result_.outcome = std::max(result_.outcome, output.outcome);
     return std::move(result_);
   }
@@ -175,6 +177,24 @@ class Verifier {
       }
     }
     ASSIGN_OR_RETURN(result_.first_difference, tracer.FindDeparture(DifferingOutputs()));
+    return absl::OkStatus();
+  }
+
+  // Some models magnify rounding so much that no rewrite could agree with them. That is worth knowing, but it is
+  // no proof that this one is right, so the verdict stands.
+  absl::Status NoteSensitiveOutputs() {
+    if (DifferingOutputs().empty()) return absl::OkStatus();
+    const NamedData moved = MoveByOneRoundingStep(inputs_);
+    if (moved == inputs_) return absl::OkStatus();
+    const absl::StatusOr<NamedData> run = RunSubject(runtime_, source_, moved, {}, options_.cancelled);
+    if (!run.ok()) return absl::IsCancelled(run.status()) ? run.status() : absl::OkStatus();
+    for (const std::string& name : DifferingOutputs()) {
+      const std::optional<Comparison> own = CompareNamed(name, expected_, *run);
+      if (!own || own->outcome == Outcome::kAgree) continue;
+      result_.notices.push_back(absl::StrFormat(
+          "the source magnifies rounding: its own '%s' changes by %.3g when its inputs move by one rounding step", name,
+          own->max_difference));
+    }
     return absl::OkStatus();
   }
 

@@ -28,6 +28,7 @@ absl::Status SliceToAttributes(Builder& b) {
   Value* x = b.in(0);
   Ints plain_starts, plain_ends, plain_axes;
   for (int64_t i = 0; i < count; ++i) {
+    const int64_t axis = axes.at(i);
     if (steps.at(i) == 0) return Malformed("a step is 0");
     Value* start = Take(b, Cast(b, b.in(1), ir::kInt64), b.Int64(i));
     Value* end = Take(b, Cast(b, b.in(2), ir::kInt64), b.Int64(i));
@@ -35,12 +36,12 @@ absl::Status SliceToAttributes(Builder& b) {
     if (first && limit && steps[i] == 1) {
       plain_starts.push_back(first->at(0));
       plain_ends.push_back(limit->at(0));
-      plain_axes.push_back(axes.at(i));
+      plain_axes.push_back(axis);
       continue;
     }
     // To onnxruntime the largest end means "all the way", backwards too.
     if (steps[i] < 0 && (limit == Ints{INT32_MAX} || limit == Ints{INT64_MAX})) end = b.Int64(INT64_MIN);
-    x = Take(b, x, SlicedIndices(b, ScalarLength(b, x, axes.at(i)), start, end, steps[i]), axes[i]);
+    x = Take(b, x, SlicedIndices(b, ScalarLength(b, x, axis), start, end, steps[i]), axis);
   }
   if (plain_axes.empty()) return b.Replace(x);
   b.Set("starts", plain_starts);

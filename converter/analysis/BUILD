@@ -26,10 +26,18 @@ opshift_library(
 )
 
 opshift_library(
+    name = "inference_guards",
+    srcs = ["inference_guards.cc"],
+    hdrs = ["inference_guards.h"],
+    implementation_deps = [":literal"],
+    deps = ["@opshift_env//:onnx"],
+)
+
+opshift_library(
     name = "schemas",
     srcs = ["schemas.cc"],
     hdrs = ["schemas.h"],
-    implementation_deps = ["@opshift_env//:onnx"],
+    implementation_deps = [":inference_guards"],
     deps = [":facts"],
 )
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/strip.h"
+#include "converter/analysis/inference_guards.h"
 #include "onnx/defs/schema.h"
 
 namespace opshift {
@@ -45,7 +46,7 @@ OperatorVersion Digest(const onnx::OpSchema& schema) {
         {name, attribute.type, attribute.required, has_default ? &attribute.default_value : nullptr});
   }
   std::ranges::sort(version.attributes, {}, &AttributeSpec::name);
-  if (schema.has_type_and_shape_inference_function()) version.infer = schema.GetTypeAndShapeInferenceFunction();
+  if (schema.has_type_and_shape_inference_function()) version.infer = GuardedInference(schema);
   return version;
 }
 

@@ -3,6 +3,8 @@ load("//tools:rules.bzl", "opshift_library")
 opshift_library(
     name = "check",
     srcs = [
+        "aftermath.cc",
+        "aftermath.h",
         "check.cc",
         "inference.cc",
         "inference.h",
@@ -20,6 +22,7 @@ opshift_library(
         "fault.h",
     ],
     implementation_deps = [
+        "//converter/analysis:inference_guards",
         "//converter/rewrite:call_graph",
         "//ir:names",
         "//ir/io:needed_values",

@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "converter/check/aftermath.h"
 #include "converter/check/inference.h"
 #include "converter/check/scope.h"
 #include "converter/check/structure.h"
@@ -75,7 +76,7 @@ class Inheritance {
     if (subjects_.contains(std::pair<Fault::Kind, std::string_view>(fault.kind, fault.subject))) return true;
     if (fault.kind == Fault::kInference && unjudged_.contains(fault.subject)) return true;
     // A node that a rewrite or inlining made stands for one of the source, but its name does not say which.
-    if (ir::NameSource::Stem(fault.subject) == fault.subject) return false;
+    if (!fault.subject.empty() && ir::NameSource::Stem(fault.subject) == fault.subject) return false;
     return causes_.contains(fault.cause) || (fault.kind == Fault::kInference && any_inference_fault_);
   }
 
@@ -101,6 +102,7 @@ absl::StatusOr<Findings> Examine(const ir::Model& model, const io::Source* sourc
   // libonnx's many small allocations misses the cache.
   const ir::TensorReader& reader = source ? *source : ir::MemoryOnlyReader();
   RETURN_IF_ERROR(std::async([&] { return RunLibonnx(model, reader, level, batch_size, findings); }).get());
+  AddAftermath(model, findings);
   return findings;
 }
 
@@ -130,7 +132,9 @@ absl::StatusOr<std::vector<std::string>> Judge(const Findings& result, const Fin
   }
   if (!introduced.empty()) {
     return absl::InternalError(absl::StrCat(
-        "the converted model fails a check that its source passed, which is a bug in opshift:", Describe(introduced)));
+        "the converted model fails a check that its source passed, which is a bug in opshift:", Describe(introduced),
+        "\nIf the source's shapes contradict each other where its own opset does not look, --check basic converts "
+        "it."));
   }
   std::vector<std::string> warnings;
   for (const auto& [check, faults] :

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "converter/analysis/inference_guards.h"
 #include "converter/check/view.h"
 #include "onnx/shape_inference/implementation.h"
 
@@ -111,7 +112,7 @@ class SupervisingRegistry : public onnx::ISchemaRegistry {
     if (!real->has_type_and_shape_inference_function() && real->HasFunction()) return real;
     auto schema = std::make_unique<onnx::OpSchema>();
     schema->TypeAndShapeInferenceFunction(
-        [this, real, infer = real->GetTypeAndShapeInferenceFunction()](onnx::InferenceContext& context) {
+        [this, real, infer = GuardedInference(*real)](onnx::InferenceContext& context) {
           Infer(*real, infer, static_cast<InferenceContextImpl&>(context));
         });
     return schemas_.emplace(Key(real->domain(), real->Name(), version), std::move(schema)).first->second.get();

@@ -112,6 +112,8 @@ absl::Status MelWeightMatrix(Builder& b) {
   if (!(given[0] >= 0 && length >= 0 && given[3] >= 0 && given[3] <= given[4] && given[4] <= rate && rate > 0))
     return Malformed("its band is out of range");
   if ((given[0] + 1) * (length + 1) > kMaxTableSize) return Refuse("its matrix would be too large");
+  const auto type = static_cast<DataType>(b.Int("output_datatype"));
+  if (!IsPlainNumber(type)) return Malformed("output_datatype is out of range");
   const int64_t bands = std::llround(given[0]), bins = std::llround(length) / 2 + 1;
   const auto mel = [](double hertz) { return 2595 * std::log10(1 + hertz / 700); };
   const auto edge = [&](int64_t i) {
@@ -129,8 +131,7 @@ absl::Status MelWeightMatrix(Builder& b) {
                                                 : (high - at) / (high - peak);
     }
   }
-  return b.Replace(
-      b.Const(Literal::OfNumbers(static_cast<DataType>(b.Int("output_datatype")), {bins, bands}, weights)));
+  return b.Replace(b.Const(Literal::OfNumbers(type, {bins, bands}, weights)));
 }
 
 constexpr Lowering kLowerings[] = {

@@ -181,6 +181,8 @@ absl::Status ExpandSchemaBody(Builder& b) {
     }
   } catch (const std::runtime_error& error) {
     return Malformed(error.what());
+  } catch (const std::logic_error& error) {
+    return Malformed(error.what());
   }
   return ExpandCall(b, function, binding, opset);
 }

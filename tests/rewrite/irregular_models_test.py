@@ -103,3 +103,39 @@ def test_values_that_the_oldest_schemas_cannot_infer_get_a_type():
     assert result.ops == ["Cast", "Flatten", "Cast"]
     assert [entry.name for entry in result.model.graph.value_info] == list(result.node("Flatten").input)
     result.to(13).assert_same({"x": np.uint8([[0, 1, 2], [253, 254, 255]])})
+
+
+@pytest.mark.parametrize(
+    ("inputs", "node"),
+    [
+        ("float[1,8,2,2] x", "y = DepthToSpace<blocksize = 1099511627776>(x)"),
+        ("float[1,8,2,2] x", "y = SpaceToDepth<blocksize = 1099511627776>(x)"),
+        ("float[2,2] x, int64[2,2] i", "y = GatherND<batch_dims = -7>(x, i)"),
+        ("int64[2] i, float[0] depth, float[2] v", "y = OneHot(i, depth, v)"),
+        ("int64[2147483648] s", "y = ConstantOfShape(s)"),
+        ("float[2] x, int64[2147483648] s", "y = Expand(x, s)"),
+        ("float[2] x, int64[2147483648] s", "y = Reshape(x, s)"),
+        ("float[4] x", "y, mean = LayerNormalization<axis = -7>(x, x)"),
+        ("float[4] x", "n = Constant<value = int64 {0}>()  s = SplitToSequence(x, n)  y = SequenceAt(s, n)"),
+        ("float[4] x", "y, z = Split<num_outputs = 2147483648>(x)"),
+        ("float[4] x", "y = Scan<num_scan_inputs = 2147483648, body = b (float a) => (float o) { o = Neg(a) }>(x)"),
+    ],
+)
+def test_nodes_that_would_crash_inference_are_faults(tmp_path, inputs, node):
+    _, report = convert_with(tmp_path, models.parse(f"g ({inputs}) => (float[?] y) {{ {node} }}", 18), 19)
+    assert any("out of range" in warning for warning in report.warnings)
+    with pytest.raises(opshift.RefusedError, match="out of range"):
+        opshift.check(tmp_path / "source.onnx")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "g (float[2,3] x, float[3] s) => (float[2,3] y, float[9,9] mean) { y, mean = LayerNormalization(x, s) }",
+        "g (float[2,3] x) => (float[9,9] y) <float[2,9] t> { t = Relu(x)  y = HardSwish(t) }",
+    ],
+    ids=["second output", "further on"],
+)
+def test_a_wrong_declared_shape_stays_the_sources_fault_wherever_it_shows(tmp_path, text):
+    _, report = convert_with(tmp_path, models.parse(text, 17), 13)
+    assert any("the source fails strict shape inference" in warning for warning in report.warnings)

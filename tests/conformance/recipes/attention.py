@@ -14,9 +14,12 @@ def _mask(d: Draft, dtype: np.dtype, shape: list[int]) -> Tensor:
     shape = [1 if d.chance(0.4) else length for length in shape[d.integer(0, 2) : 2]] + shape[2:]
     seen = d.values(bool, shape)
     seen[..., 0] = True
-    return d.weight(
-        seen if d.chance() else np.where(seen, d.values(dtype, shape), np.asarray(d.pick(-np.inf, -3), dtype))
-    )
+    if d.chance():
+        return d.weight(np.where(seen, d.values(dtype, shape), np.asarray(d.pick(-np.inf, -3), dtype)))
+    mask = d.weight(seen)
+    # Beside is_causal, the reference turns a bool mask into NaN.
+    d.operands[mask.name] = np.where(seen, 0, -np.inf).astype(dtype)
+    return mask
 
 
 @recipe("Attention", ROUNDED, 8)

@@ -72,15 +72,26 @@ absl::Status SelectByComparing(Builder& b) {
   for (size_t i = 1; i < others.size(); ++i) {
     if (!others[i]) continue;
     const bool min = b.op() == "Min" || (b.op() == "Clip" && i == 2);
-    y = Where(b, min ? Less(b, y, others[i]) : Greater(b, y, others[i]), y, others[i]);
+    Value* stays = min ? Less(b, y, others[i]) : Greater(b, y, others[i]);
+    // onnxruntime has no Where for wide unsigned integers, and int64 keeps their bits.
+    const DataType type = b.TypeOf(y), carrier = ir::IsUnsigned(type) ? ir::kInt64 : type;
+    y = Cast(b, Where(b, stays, Cast(b, y, carrier), Cast(b, others[i], carrier)), type);
   }
   return b.Replace(y);
+}
+
+// The inputs of a comparison, for new nodes: before opset 7, `axis` says where the second one broadcasts.
+Values Compared(Builder& b) {
+  if (!b.Has("axis")) return b.inputs();
+  const int64_t rank = b.RankOf(b.in(0)).value_or(0) - b.Int("axis");
+  return {b.in(0), Unsqueeze(b, b.in(1), Sequence(b.RankOf(b.in(1)).value_or(rank), rank))};
 }
 
 // Rounding to float keeps the order, and where it makes two integers equal their difference cannot overflow.
 absl::Status OrderInFloat(Builder& b) {
   const bool greater = b.op() == "Greater";
-  Value *high = b.in(greater ? 0 : 1), *low = b.in(greater ? 1 : 0);
+  const Values inputs = Compared(b);
+  Value *high = inputs[greater ? 0 : 1], *low = inputs[greater ? 1 : 0];
   const auto real = [&](Value* x) { return Cast(b, x, ir::kFloat); };
   const auto is_small = [&](const Value* x) {
     const Literal* known = b.ConstantOf(x);
@@ -94,8 +105,9 @@ absl::Status OrderInFloat(Builder& b) {
 
 // Neither is less, and neither is NaN.
 absl::Status EqualByOrder(Builder& b) {
-  Value* y = b.Op("Not", {b.Op("Or", {Less(b, b.in(0), b.in(1)), Greater(b, b.in(0), b.in(1))})});
-  for (Value* x : b.inputs()) {
+  const Values inputs = Compared(b);
+  Value* y = b.Op("Not", {b.Op("Or", {Less(b, inputs[0], inputs[1]), Greater(b, inputs[0], inputs[1])})});
+  for (Value* x : inputs) {
     const Literal* known = b.ConstantOf(x);
     if (known && std::ranges::none_of(known->numbers(), [](double v) { return std::isnan(v); })) continue;
     y = b.Op("And", {y, b.Op("Not", {b.Op("IsNaN", {x})})});

@@ -57,7 +57,13 @@ absl::Status BoundsToAttributes(Builder& b) {
     return RoundTo(ir::kFloat, value) == value ? std::optional(value) : std::nullopt;
   };
   const std::optional<double> min = as_float(low, -kInfinity), max = as_float(high, kInfinity);
-  if (!min || !max || *min > *max || ir::IsInteger(b.TypeOf(x))) {
+  const DataType type = b.TypeOf(x);
+  if (!min || !max || *min > *max || ir::IsInteger(type) || (type == ir::kDouble && !(low && high))) {
+    // An absent bound is the type's largest number, which infinity passes.
+    if (type == ir::kFloat || type == ir::kDouble) {
+      low = low ? low : Extreme(b, type);
+      high = high ? high : Extreme(b, type, true);
+    }
     if (low) x = b.Op("Max", {x, low});
     return b.Replace(high ? b.Op("Min", {x, high}) : x);
   }

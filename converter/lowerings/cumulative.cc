@@ -39,6 +39,7 @@ absl::Status Accumulate(Builder& b) {
   if (const std::optional<int64_t> length = b.LengthOf(x, axis)) {
     x = ByDoubling(b, exclusive ? Slice(b, Concat(b, {neutral, x}, axis), axis, 0, *length) : x, axis, *length);
   } else {
+    RETURN_IF_ERROR(b.NeedRank(x).status());  // onnxruntime runs no Scan without.
     // The extra first slice also keeps the Scan from being empty, which runtimes reject.
     x = ByScan(b, Squeeze(b, neutral, {axis}), Concat(b, {neutral, x}, axis), axis);
     x = exclusive ? Slice(b, x, axis, 0, -1) : Slice(b, x, axis, 1, kToEnd);
@@ -50,7 +51,7 @@ constexpr Lowering kLowerings[] = {
     {.ops = "CumProd CumSum",
      .lower = Accumulate,
      .how = "log2(length) rounds of Slice, Concat and Add or Mul; a Scan for a run-time length",
-     .conditions = "A constant axis"},
+     .conditions = "A constant axis, and a known rank"},
 };
 
 }  // namespace

@@ -76,6 +76,20 @@ absl::StatusOr<int64_t> FrameLength(Builder& b) {
   return length.at(0);
 }
 
+// [batch, time, parts] and [filters, parts, length] give [batch, frames, filters].
+Value* FilterFrames(Builder& b, Value* x, Value* filters, const Transform& t, int64_t step) {
+  if (b.TypeOf(x) != ir::kDouble) {
+    Value* y = b.Op("Conv", {Transpose(b, x, {0, 2, 1}), filters},
+                    {{"kernel_shape", Ints{t.length}}, {"strides", Ints{step}}});
+    return Transpose(b, y, {0, 2, 1});
+  }
+  // onnxruntime has no Conv for doubles.
+  Value* starts = b.Op("Range", {b.Int64(0), Sub(b, ScalarLength(b, x, 1), b.Int64(t.length - 1)), b.Int64(step)});
+  Value* frames = Take(b, x, Add(b, Unsqueeze(b, starts, {1}), b.Int64s(Sequence(0, t.length))), 1);
+  const int64_t taps = t.length * t.input_parts;
+  return b.Op("MatMul", {Reshape(b, frames, {0, 0, taps}), Reshape(b, Transpose(b, filters, {2, 1, 0}), {taps, -1})});
+}
+
 absl::Status Stft(Builder& b) {
   Value* x = Widen(b, b.in(0));
   ASSIGN_OR_RETURN(const DataType type, b.NeedType(x));
@@ -97,9 +111,8 @@ absl::Status Stft(Builder& b) {
   }
   Value* filters = b.Const(Literal::OfNumbers(type, {2 * t.outputs, parts, length}, table));
   if (b.in(2) && !known) filters = Mul(b, filters, Widen(b, b.in(2)));
-  Value* y = b.Op("Conv", {Transpose(b, x, {0, 2, 1}), filters},
-                  {{"kernel_shape", Ints{length}}, {"strides", Ints{step.at(0)}}});
-  return b.Replace(Unwiden(b, Reshape(b, Transpose(b, y, {0, 2, 1}), {0, 0, t.outputs, 2}), b.in(0)));
+  if (step.at(0) < 1) return Malformed("its step is not positive");
+  return b.Replace(Unwiden(b, Reshape(b, FilterFrames(b, x, filters, t, step[0]), {0, 0, t.outputs, 2}), b.in(0)));
 }
 
 absl::Status MelWeightMatrix(Builder& b) {

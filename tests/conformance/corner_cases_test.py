@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support.rewrite import convert
+from tests.support.rewrite import assert_refused, convert
 
 
 def test_an_unused_output_leaves_no_nodes():
@@ -76,6 +76,39 @@ def test_bits_of_an_empty_tensor():
     result = convert("g (uint8[N] x, uint8[N] z) => (uint8[N] y) { y = BitwiseAnd(x, z) }", 18, 13)
     assert result.constant("ReduceSum", 1).tolist() == [1]
     result.assert_same(dims={"N": 0})
+
+
+@pytest.mark.parametrize(("op", "kind"), [("Equal", "float"), ("Less", "int64")])
+def test_a_comparison_that_is_rewritten_below_7_broadcasts_along_its_axis(op, kind):
+    result = convert(f"g ({kind}[2,3,1] x, {kind}[2,1,1] z) => (bool[2,3,1] y) {{ y = {op}(x, z) }}", 13, 6)
+    assert result.attributes("Unsqueeze", 0)["axes"] == [1, 2]
+    result.to(13).assert_same({"x": [[[1], [2], [3]]] * 2, "z": [[[2]], [[3]]]})
+
+
+@pytest.mark.parametrize("kind", ["float", "double"])
+def test_an_absent_bound_still_clips_infinity(kind):
+    result = convert(f"g ({kind}[3] x, {kind} high) => ({kind}[3] y) {{ y = Clip(x, , high) }}", 13, 10)
+    assert result.ops == ["Max", "Min"]
+    assert np.isfinite(result.assert_same({"x": [-np.inf, 0, np.inf]}, exact=True)).all()
+
+
+def test_wide_unsigned_integers_are_selected_as_int64():
+    result = convert("g (uint64[2] x, uint64[2] z) => (uint64[2] y) { y = Max(x, z) }", 13, 11)
+    assert result.ops == ["Greater", "Cast", "Cast", "Where", "Cast"]
+    assert result.run({"x": [2**64 - 1, 1], "z": [3, 2**63]})[0].tolist() == [2**64 - 1, 2**63]
+
+
+def test_a_running_product_of_unknown_rank_is_refused():
+    text = "g (float[4] x, int64[?] s) => (float[?] y) <int64 a = {0}> { t = Reshape(x, s) y = CumProd(t, a) }"
+    assert_refused(text, 26, 25, "rank")
+
+
+def test_a_short_time_transform_of_doubles_needs_no_convolution():
+    text = "g (double[2,T,1] x, double[4] w) => (double[2,?,3,2] y) <int64 step = {3}> { y = STFT(x, step, w) }"
+    result = convert(text, 17, 13)
+    assert "MatMul" in result.ops
+    assert "Conv" not in result.ops
+    result.assert_same(dims={"T": 11})
 
 
 def test_integer_constants_of_a_function_below_9_are_in_order():

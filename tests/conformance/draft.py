@@ -107,6 +107,7 @@ class Draft:
         self.precision = 8  # The bytes of the narrowest float that the results depend on.
         self.departure = ""  # How onnxruntime breaks the standard on this use, if it is known to.
         self.operands: dict[str, np.ndarray] = {}
+        self._data: list[Tensor] = []
         self._dynamic = rng.choice([0, 0, 0, 0.3, 0.6, 1])
 
     # Choices.
@@ -215,7 +216,8 @@ class Draft:
         name = self.interface.add_input(array, dims)
         if array.size and self.chance(0.05):
             name = self._prepare("Reshape", name, self.interface.add_input(np.array(array.shape, np.int64), [None]))
-        return self._noted(Tensor(name, array))
+        self._data.append(Tensor(name, array))
+        return self._noted(self._data[-1])
 
     def other(self, dtype: DTypeLike, shape: Shape, *, extreme: bool = False) -> Tensor:
         """Further data, which may be a weight."""
@@ -232,7 +234,9 @@ class Draft:
         name = self.interface.add_input(array, array.shape)
         if self.interface.ir_version >= 4 and array.dtype.kind in "iuf" and self.chance(0.3):
             # A default that the caller overrides, and that a conversion therefore must not rely on.
-            other = np.flip(array) if array.size > 1 else np.asarray(array // 2)
+            other = (
+                np.flip(array) if array.size > 1 else np.asarray(np.where(array > 1, array - 1, array + 1), array.dtype)
+            )
             self.interface.initializers.append(numpy_helper.from_array(other, name))
         return self._noted(Tensor(name, array))
 
@@ -270,7 +274,22 @@ class Draft:
             forms.append(lambda: self._prepare("Cast", self._constant(narrow), to=onnx.TensorProto.INT64))
         if kind == "int" and array.ndim and array.size < 5 and np.all((array >= 0) & (array < 9)):
             forms.append(lambda: self._prepare("Shape", self.data(np.zeros(array, np.float32)).name))
+        if kind == "int" and array.ndim and self._data:
+            forms += [lambda: self._prepare("Concat", *map(self._from_a_shape, array.tolist()), axis=0)] * 4
         return forms
+
+    def _from_a_shape(self, value: int) -> str:
+        """A list of this one value, computed from a length of the data as exporters do, where there is one."""
+        x = self.pick(*self._data)
+        if not x.rank or abs(value) > 99 or (value not in x.shape and self.chance(0.7)):
+            return self.interface.add_initializer(np.array([value]))
+        axis = x.shape.index(value) if value in x.shape else self.rng.randrange(x.rank)
+        place = self.interface.add_initializer(np.array([self.signed(axis, x.rank)]))
+        length, count = self._prepare("Gather", self._prepare("Shape", x.name), place), x.shape[axis]
+        if value == count:
+            return length
+        op, operand = ("Mul", value // count) if count and value % count == 0 else ("Sub", count - value)
+        return self._prepare(op, length, self.interface.add_initializer(np.array(operand)))
 
     def _prepare(self, op: str, *inputs: str, **attributes: Any) -> str:
         self.setup.append(helper.make_node(op, inputs, [self.interface.name("k")], **attributes))

@@ -154,7 +154,7 @@ def _place(
         twin = _write(rng, interface, last.recipe, stages, None)
     if twin:
         stages = [*stages, twin]
-        if can_share_function(both := last.draft.nodes + twin.draft.nodes):
+        if len(both := last.draft.nodes + twin.draft.nodes) == 2 and can_share_function(both):
             last.draft.nodes, twin.draft.nodes = ([call] for call in placer.share_function(both))
 
     nodes = [node for stage in stages for node in stage.draft.setup + stage.draft.nodes]
@@ -180,6 +180,10 @@ def _declare(rng: random.Random, model: onnx.ModelProto, outputs: dict[str, Any]
     """Gives the outputs their types, with the lengths that inference finds or with none."""
     inferred = onnx.shape_inference.infer_shapes(model).graph
     known = {value.name: value.type.tensor_type.shape.dim for value in inferred.value_info}
+    if rng.random() < 0.3:  # As many exporters do.
+        model.graph.value_info.extend(value for value in inferred.value_info if value.name not in outputs)
+        for index, node in enumerate(model.graph.node):
+            node.name = f"node{index}"
     for name, value in outputs.items():
         if isinstance(value, list):
             model.graph.output.append(

@@ -31,7 +31,10 @@ class Placer:
 
     def nest(self, piece: Piece) -> Piece:
         ways = [self._in_branches, self._in_loop] + [self._in_scan] * (self.interface.opsets[""] >= 9)
-        return self.rng.choice(ways + [self._in_function] * 4 * (self.interface.ir_version >= 8))(piece)
+        scopes = models.bodies(helper.make_graph(piece.nodes, "g", [], []))
+        # When onnxruntime inlines a sparse constant it keeps a dangling name, and crashes now and then.
+        sparse = any(a.HasField("sparse_tensor") for scope in scopes for node in scope.node for a in node.attribute)
+        return self.rng.choice(ways + [self._in_function] * 4 * (self.interface.ir_version >= 8 and not sparse))(piece)
 
     def share_function(self, nodes: list[onnx.NodeProto]) -> list[onnx.NodeProto]:
         """Calls of one function, in place of nodes of one operator that differ in operands and attributes."""

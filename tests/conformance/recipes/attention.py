@@ -51,6 +51,10 @@ def attention(d: Draft) -> None:
     scores, causal, softcap = d.chance(0.25), d.pick(None, 0, 1), d.pick(None, None, 0.0, 1.5)
     stage = d.maybe(0, 1, 2, 3) if scores else None
     d.precision = min(d.precision, 4)  # The scale is a float.
+    if stage == 2 and (causal or named.keys() & {"attn_mask", "nonpad_kv_seqlen"}):
+        softcap = (
+            None  # Else the scores of hidden keys would be right by neither: the text has -inf, and runtimes do not.
+        )
     if softcap and (causal or named.keys() & {"attn_mask", "nonpad_kv_seqlen"}):
         d.departure = "Attention applies softcap after the mask, so hidden keys count"
     elif causal and queries == 1:

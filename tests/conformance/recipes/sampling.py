@@ -72,11 +72,9 @@ def grid_sample(d: Draft) -> None:
 def affine_grid(d: Draft) -> None:
     rank, batch = d.pick(2, 2, 3), d.integer(1, 2)
     d.precision = 4
-    d.emit(
-        d.data(d.values(d.dtype(), [batch, rank, rank + 1])),
-        size=[batch, 2, *d.integers(rank, 1, 4)],
-        align_corners=d.flag(),
-    )
+    theta = d.data(d.values(d.dtype(), [batch, rank, rank + 1]))
+    # For float16 onnxruntime runs the standard's body, which divides by zero on a single pixel.
+    d.emit(theta, size=[batch, 2, *d.integers(rank, 1 + (theta.dtype == np.float16), 4)], align_corners=d.flag())
 
 
 def _boxes(d: Draft, count: int) -> np.ndarray:

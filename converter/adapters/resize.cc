@@ -229,7 +229,9 @@ absl::Status AvoidSymmetricMode(Builder& b) {
   if (b.String(kTransform) != "half_pixel_symmetric") return absl::OkStatus();
   const absl::StatusOr<std::vector<ResizedAxis>> axes = ResizedAxes(b);
   const bool by_sizes = SizesOf(b) && b.String("keep_aspect_ratio_policy") == "stretch";
-  if (!by_sizes && !AllScales(b, IsWhole) && !(axes.ok() && LengthsGiveScales(*axes)))
+  // The two modes round their coordinates differently, and for nearest the last bit can pick another pixel.
+  const bool loses_nothing = !IsNearest(b) && (by_sizes || (axes.ok() && LengthsGiveScales(*axes)));
+  if (!loses_nothing && !AllScales(b, IsWhole))
     return ResizeByGathers(b, "half_pixel_symmetric first appears at opset 19");
   b.Set(kTransform, "half_pixel");
   return absl::OkStatus();
@@ -258,7 +260,7 @@ constexpr Rule kRules[] = {
      .since = 19,
      .down = AvoidSymmetricMode,
      .change = "`half_pixel_symmetric` appears",
-     .conditions = "Down: `sizes`, whole scales or fixed lengths"},
+     .conditions = "Down: whole scales or fixed lengths, or `sizes` unless nearest"},
     {.ops = "Upsample",
      .since = 7,
      .up = TwoScalesToList,

@@ -1,6 +1,7 @@
 // Tree ensembles: ai.onnx.ml 5 replaces the regressor and the classifier by TreeEnsemble.
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "converter/lowerings/families.h"
 #include "converter/lowerings/forest/forest.h"
@@ -21,11 +22,32 @@ bool AnyVote(const Forest& forest, Test test) {
   return std::ranges::any_of(forest.nodes, [&](const TreeNode& node) { return std::ranges::any_of(node.votes, test); });
 }
 
+// onnxruntime truncates a feature before it tests for membership. So those tests read columns of their own, put
+// before the others, in which every fraction is replaced by a number that no set has.
+Value* WithWholeColumns(Builder& b, Value* x, Forest& forest) {
+  std::map<int64_t, int64_t> columns;
+  Ints features;
+  double outsider = 0;
+  for (const TreeNode& node : forest.nodes) {
+    if (node.members.empty()) continue;
+    if (columns.try_emplace(node.feature, std::ssize(features)).second) features.push_back(node.feature);
+    outsider = std::min(outsider, std::ranges::min(node.members) - 1);
+  }
+  if (features.empty()) return x;
+  for (TreeNode& node : forest.nodes) {
+    if (node.is_leaf()) continue;
+    node.feature = node.members.empty() ? node.feature + std::ssize(features) : columns[node.feature];
+  }
+  Value* tested = Gather(b, x, b.Int64s(features), -1);
+  return Concat(b, {Where(b, Greater(b, tested, b.Op("Floor", {tested})), Like(b, x, outsider), tested), x}, -1);
+}
+
 // TreeEnsemble wants a matrix of the type of its thresholds.
-absl::StatusOr<Value*> Features(Builder& b, const Forest& forest) {
+absl::StatusOr<Value*> Features(Builder& b, Forest& forest) {
   ASSIGN_OR_RETURN(const DataType type, b.NeedType(b.in(0)));
   Value* x = Cast(b, b.in(0), type == ir::kDouble || forest.has_doubles ? ir::kDouble : ir::kFloat);
-  return b.RankOf(x) == 1 ? Unsqueeze(b, x, {0}) : x;
+  if (b.RankOf(x) == 1) x = Unsqueeze(b, x, {0});
+  return ir::IsInteger(type) ? x : WithWholeColumns(b, x, forest);
 }
 
 // onnxruntime swaps TreeEnsemble's numbers for these two transforms, so they are written as nodes.

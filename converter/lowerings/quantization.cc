@@ -29,12 +29,24 @@ absl::Status ConvInteger(Builder& b) {
   return b.Replace(Cast(b, b.Again(inputs, 1, "Conv")[0], ir::kInt32));
 }
 
+// The standard's body divides by zero where the data is all zeros. onnxruntime then takes a scale of 1.
+absl::Status DynamicQuantizeLinear(Builder& b) {
+  Value *x = b.in(0), *zero = b.Scalar(ir::kFloat, 0);
+  Value* low = b.Op("Min", {Reduce(b, "ReduceMin", x, {}, false), zero});
+  Value* range = Sub(b, b.Op("Max", {Reduce(b, "ReduceMax", x, {}, false), zero}), low);
+  Value* is_flat = Cast(b, b.Op("Not", {Greater(b, range, zero)}), ir::kFloat);
+  Value* scale = Add(b, Div(b, range, b.Scalar(ir::kFloat, 255)), is_flat);
+  Value* zero_point = b.OpAt(10, "QuantizeLinear", {b.Op("Neg", {low}), scale});
+  return b.Replace({b.OpAt(10, "QuantizeLinear", {x, scale, zero_point}), scale, zero_point});
+}
+
 constexpr Lowering kLowerings[] = {
     {.ops = "ConvInteger",
      .lower = ConvInteger,
      .how = "Conv in float32",
      .conditions = "At most 258 weights for each output, so that sums are exact"},
     {.ops = "DequantizeLinear", .lower = DequantizeByArithmetic, .from = 10, .how = "Cast, Sub and Mul"},
+    {.ops = "DynamicQuantizeLinear", .lower = DynamicQuantizeLinear, .how = "ReduceMin, ReduceMax and QuantizeLinear"},
     {.ops = "MatMulInteger", .lower = MatMulInteger, .how = "MatMul in int32", .conditions = "Stops at opset 9"},
     {.ops = "QuantizeLinear", .lower = QuantizeByArithmetic, .from = 10, .how = "Div, Round, Add, Clip and Cast"},
 };

@@ -28,8 +28,10 @@ float SourceCoordinate(const Sampling& sampling, const ResizedAxis& axis, int64_
   if (transform == "align_corners") return axis.to == 1 ? 0 : x * (from - 1) / (to - 1);
   if (transform == "tf_half_pixel_for_nn") return (x + 0.5F) / axis.scale;
   if (transform == "pytorch_half_pixel" && axis.to == 1) return 0;
-  const float offset = transform == "half_pixel_symmetric" ? from / 2 * (1 - to / (axis.scale * from)) : 0;
-  return offset + (x + 0.5F) / axis.scale - 0.5F;
+  if (transform != "half_pixel_symmetric") return (x + 0.5F) / axis.scale - 0.5F;
+  // This one onnxruntime finishes in double.
+  const float offset = from / 2 * (1 - to / (axis.scale * from));
+  return static_cast<float>(offset + (x + 0.5) / axis.scale - 0.5);
 }
 
 float RoundToPixel(const Sampling& sampling, const ResizedAxis& axis, float x) {

@@ -244,7 +244,7 @@ def test_a_chain_of_equalities_becomes_a_test_of_membership():
         "nodes_nodeids": [0, 1, 2, 3, 4],
         "nodes_modes": ["BRANCH_EQ"] * 3 + ["LEAF"] * 2,
         "nodes_featureids": [1] * 5,
-        "nodes_values": [-1.0, 1.0, 3.0, 0.0, 0.0],
+        "nodes_values": [-1.0, 0.0, 40.0, 0.0, 0.0],
         "nodes_hitrates": [0.5] * 5,
         "nodes_missing_value_tracks_true": [0] * 5,
         "nodes_truenodeids": [3, 3, 3, 0, 0],
@@ -258,7 +258,8 @@ def test_a_chain_of_equalities_becomes_a_test_of_membership():
     attributes = result.attributes("TreeEnsemble")
     assert attributes["nodes_modes"].tolist() == [6]
     assert attributes["nodes_hitrates"].tolist() == [0.5]
-    np.testing.assert_array_equal(attributes["membership_values"], [-1, 1, 3, NAN])
+    np.testing.assert_array_equal(attributes["membership_values"], [-1, 0, 40, NAN])
+    assert result.ops == ["Gather", "Floor", "Greater", "Where", "Concat", "TreeEnsemble"]
     result.assert_same(FEATURES, exact=True)
 
 
@@ -435,6 +436,7 @@ def test_tensors_in_a_data_file_need_the_model_as_a_file(source, target, tmp_pat
         (ensemble(nodes_truenodeids=[1, 0, 1], nodes_trueleafs=[0, 0, 0]), 4, "has a cycle"),
         (ensemble(nodes_falsenodeids=[3, 1, 0]), 4, "there is no leaf 3"),
         (ensemble(leaf_targetids=[0, 1, 2]), 4, "no existing target"),
+        (ensemble(nodes_featureids=[0, -1, 0]), 4, "a feature is out of range"),
         (ensemble(nodes_featureids=[0]), 4, "differ in length"),
         (regressor(1, each([0]), nodes_nodeids=[0] * 22), 5, "two nodes with one id"),
         (regressor(1, each([0]), nodes_truenodeids=[9] * 22), 5, "has no node 9"),

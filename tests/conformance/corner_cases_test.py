@@ -111,6 +111,23 @@ def test_a_short_time_transform_of_doubles_needs_no_convolution():
     result.assert_same(dims={"T": 11})
 
 
+@pytest.mark.parametrize("x", [[0, 0, 0], [-1, 0.3, 2], [1, 2, 3]])
+@pytest.mark.parametrize("target", [10, 9])
+def test_dynamic_quantization_of_any_data(target, x):
+    text = "g (float[3] x) => (uint8[3] y, float s, uint8 z) { y, s, z = DynamicQuantizeLinear(x) }"
+    result = convert(text, 11, target)
+    assert result.ops.count("QuantizeLinear") == (2 if target == 10 else 0)
+    result.assert_same({"x": x}, exact=True)
+
+
+def test_symmetric_nearest_keeps_the_pixel_at_a_tie():
+    text = """g (float[5] x) => (float[3] y) <int64[1] s = {3}> {
+        y = Resize<coordinate_transformation_mode = "half_pixel_symmetric", nearest_mode = "floor">(x, "", "", s) }"""
+    result = convert(text, 19, 18)
+    assert result.ops == ["Gather"]
+    result.assert_same(exact=True)
+
+
 def test_integer_constants_of_a_function_below_9_are_in_order():
     text = """g (double[2] x) => (double[2] y) { y = local.f(x) }
         <local> f (x) => (y) { t = ThresholdedRelu(x) k = Constant<value = int64 {0}>() c = Cast<to = 11>(k) y = Add(t, c) }"""

@@ -64,6 +64,8 @@ absl::Status Validate(const Forest& forest) {
   }
   for (size_t i = 0; i < peeled.size(); ++i) {
     const TreeNode& node = forest.nodes[peeled[i]];
+    if (!node.is_leaf() && (node.feature < 0 || node.feature > INT32_MAX))
+      return Malformed("a feature is out of range");
     for (const Vote& vote : node.votes) {
       if (vote.target < 0 || vote.target >= forest.targets) return Malformed("a leaf votes for no existing target");
     }
@@ -80,7 +82,7 @@ void JoinEqualities(Forest& forest) {
   const std::vector<size_t> parents = ParentCounts(forest);
   const auto is_equality = [](const TreeNode& node) {
     return node.branch == Branch::kEq && node.threshold == std::trunc(node.threshold) &&
-           std::abs(node.threshold) < INT32_MAX;
+           std::abs(node.threshold) < 0x1p23;
   };
   for (TreeNode& head : forest.nodes) {
     if (!is_equality(head)) continue;

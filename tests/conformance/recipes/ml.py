@@ -75,6 +75,8 @@ def tree_tables(d: Draft) -> None:
     """A ladder: each node has a leaf on its false side, and the next node, or the last leaf, on its true side."""
     x, count, targets = _features(d), d.integer(1, 4), d.integer(1, 3)
     modes = d.integers(count, 0, 6)
+    if 6 in modes:  # onnxruntime truncates a feature before it tests for membership.
+        x = d.data(np.floor(x.array))
     members = [
         value for _ in range(modes.count(6)) for value in (*d.rng.sample([-1, 0, 1, 2], d.integer(1, 3)), np.nan)
     ]

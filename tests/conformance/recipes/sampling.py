@@ -45,6 +45,11 @@ def resize(d: Draft) -> None:
         named["scales"] = np.array(
             [s if s * shape[axis] >= 1 else 2 for s, axis in zip(scales, listed, strict=True)], np.float32
         )
+    kept = (
+        s != 1 and int(s * shape[axis]) == shape[axis] for s, axis in zip(named.get("scales", []), listed, strict=False)
+    )
+    if named["antialias"] and d.has("antialias") and (any(kept) or named.get("keep_aspect_ratio_policy")):
+        d.departure = "Resize with antialias skips an axis that keeps its length, whatever its scale"
     if named["coordinate_transformation_mode"] == "tf_crop_and_resize":
         starts, ends = (
             [d.pick(*options) if axis in image else options[0] for axis in listed]

@@ -26,7 +26,9 @@ def window(d: Draft, *, pool: bool = False) -> tuple[list[int], dict[str, Any]]:
 @recipe("LpPool", ROUNDED, 2)
 def pool(d: Draft) -> None:
     lengths, named = window(d, pool=True)
-    x = d.data(d.values(d.dtype(), d.integers(2, 1, 2) + lengths))
+    values = d.values(d.dtype(), d.integers(2, 1, 2) + lengths)
+    # onnxruntime finds no index in a window that holds only its type's lowest number.
+    x = d.data(values + 1 if values.dtype.kind == "u" else values)
     outputs = d.pick(1, 1, 2) if d.has("storage_order") else 1
     d.emit(
         x,

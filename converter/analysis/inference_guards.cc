@@ -33,6 +33,7 @@ void RequireLengths(Context& context, size_t input, int64_t least, int64_t most,
 void GuardBlocks(Context& c) { RequireAttribute(c, "blocksize", 1, INT32_MAX); }
 void GuardFirstShape(Context& c) { RequireLengths(c, 0, 0, kLongestShape, "its shape"); }
 void GuardSecondShape(Context& c) { RequireLengths(c, 1, 0, kLongestShape, "its shape"); }
+void GuardResize(Context& c) { RequireLengths(c, 3, INT64_MIN, kLongestShape, "its sizes"); }
 void GuardOneHot(Context& c) { RequireLengths(c, 1, 1, 1, "depth"); }
 void GuardScan(Context& c) { RequireAttribute(c, "num_scan_inputs", 0, static_cast<int64_t>(c.getNumInputs())); }
 void GuardSplit(Context& c) { RequireAttribute(c, "num_outputs", 1, static_cast<int64_t>(c.getNumOutputs())); }
@@ -42,6 +43,12 @@ void GuardNormalization(Context& c) {
   const int rank = onnx::getInputShape(c, 0).dim_size();
   RequireAttribute(c, "axis", -rank, rank);
   Require(rank > 0, "its input's rank");
+}
+
+void GuardAttention(Context& c) {
+  if (!onnx::hasInputShape(c, 0) || onnx::getInputShape(c, 0).dim_size() != 3) return;
+  RequireAttribute(c, "q_num_heads", 1, INT32_MAX);
+  RequireAttribute(c, "kv_num_heads", 1, INT32_MAX);
 }
 
 void GuardSplitToSequence(Context& c) {
@@ -62,13 +69,15 @@ void GuardGatherNd(Context& c) {
 
 onnx::InferenceFunction GuardedInference(const onnx::OpSchema& schema) {
   static const auto* const guards =
-      new absl::flat_hash_map<std::string_view, Guard>{{"ConstantOfShape", GuardFirstShape},
+      new absl::flat_hash_map<std::string_view, Guard>{{"Attention", GuardAttention},
+                                                       {"ConstantOfShape", GuardFirstShape},
                                                        {"DepthToSpace", GuardBlocks},
                                                        {"Expand", GuardSecondShape},
                                                        {"GatherND", GuardGatherNd},
                                                        {"LayerNormalization", GuardNormalization},
                                                        {"OneHot", GuardOneHot},
                                                        {"Reshape", GuardSecondShape},
+                                                       {"Resize", GuardResize},
                                                        {"Scan", GuardScan},
                                                        {"SpaceToDepth", GuardBlocks},
                                                        {"Split", GuardSplit},

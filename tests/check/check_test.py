@@ -108,6 +108,25 @@ def test_nodes_out_of_order_are_sorted(tmp_path):
     np.testing.assert_equal(evaluate(tmp_path / "new.onnx", X), [-X])
 
 
+@pytest.mark.parametrize(
+    ("inputs", "node", "cause"),
+    [
+        ("float[2,2] x, int64[2,-1] i", "y = GatherND(x, i)", "width of its indices"),
+        ("float[2,2] x, int64[2,1] i", "y = GatherND<batch_dims = -5>(x, i)", "batch_dims"),
+        ("float[2,2] x", "y, m = LayerNormalization<axis = 2147483648>(x, x)", "axis"),
+        ("float[2,4,8] x", "y = Attention<q_num_heads = 2, kv_num_heads = 0>(x, x, x)", "kv_num_heads"),
+        ("float[2] x, int64[2147483648] s", "y = Reshape(x, s)", "its shape"),
+        ("float[2] x, int64[2147483648] s", "y = Expand(x, s)", "its shape"),
+        ("float[2] x, int64[2147483648] s", "y = Resize(x, , , s)", "its sizes"),
+        ("int64[2147483648] s", "y = ConstantOfShape(s)", "its shape"),
+    ],
+)
+def test_nodes_that_crash_onnx_are_plain_faults(tmp_path, inputs, node, cause):
+    source = save(parse(f"g ({inputs}) => (float[2] y) {{ {node} }}", 24, ir_version=12), tmp_path / "m.onnx")
+    assert f"{cause} is out of range" in complaint(source)
+    assert cause in convert(source, tmp_path / "new.onnx", "--target-opset", 25)["warnings"][0]
+
+
 def short_of_values(size):
     return holding(TensorProto(name="w", data_type=TensorProto.FLOAT, dims=[size], raw_data=bytes(4 * size - 4)))
 

@@ -36,6 +36,11 @@ TEST(Judge, AnInheritedFaultIsAWarning) {
   EXPECT_THAT(Verdict("[sum] y = Add(x, z)", "[sum] y = Sum(x, z)").value(), ElementsAre(HasSubstr("'sum'")));
 }
 
+TEST(Judge, AFaultIsInheritedThroughAnyOutputOfItsNode) {
+  EXPECT_THAT(Verdict("[both] a, y = Split<num_outputs = 2>(z)", "a = Neg(x) y = Neg(z)").value(),
+              ElementsAre(HasSubstr("'y'")));
+}
+
 TEST(Judge, AnInheritedFaultDoesNotExcuseAnother) {
   for (const std::string_view old_fault : {"a = Add(x, z)", "a = SimplifiedLayerNormalization(x, x)"}) {
     const absl::Status status =

@@ -181,6 +181,11 @@ class Local : public FileSystem {
     return remove(path.c_str()) == 0 ? absl::OkStatus() : WriteFailure("remove", path);
   }
 
+  void StartSync(const Path& path) override {
+    if (const auto file = LocalFile::Open(path, O_RDONLY))
+      sync_file_range(file->descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
+  }
+
   absl::Status Sync(const Path& path) override {
     const auto file = LocalFile::Open(path, O_RDONLY);
     // EINVAL: the file system has nothing to flush for this kind of file.

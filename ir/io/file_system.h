@@ -81,6 +81,8 @@ class FileSystem {
   virtual absl::Status Rename(const Path& from, const Path& to, bool replace) = 0;
   // A file or an empty folder.
   virtual absl::Status Remove(const Path& path) = 0;
+  // A hint that Sync will follow. Thousands of files then go to disk together, not one by one.
+  virtual void StartSync(const Path& path) = 0;
   // A file or a folder.
   virtual absl::Status Sync(const Path& path) = 0;
 };

@@ -40,6 +40,7 @@ absl::Status Staging::Write(const std::string& staged, Progress& progress,
 }
 
 absl::Status Staging::Sync(const Edition& edition) {
+  for (const Move& move : edition.data) files_.StartSync(PathOf(move.staged));
   for (const Move& move : edition.data) RETURN_IF_ERROR(files_.Sync(PathOf(move.staged)));
   return files_.Sync(PathOf(edition.model.staged));
 }

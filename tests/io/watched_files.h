@@ -35,6 +35,7 @@ class WatchedFiles : public FileSystem {
   absl::StatusOr<std::unique_ptr<File>> LockFolder(const Path& path) override;
   absl::Status Rename(const Path& from, const Path& to, bool replace) override;
   absl::Status Remove(const Path& path) override;
+  void StartSync(const Path&) override {}
   absl::Status Sync(const Path& path) override { return Announce({"sync", path}); }
 
  private:

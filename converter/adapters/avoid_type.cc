@@ -31,6 +31,8 @@ std::optional<DataType> WiderType(const std::string& op, const Parameter& parame
     if (bits <= 16 && !IsAmong(op, kTyped)) choices = {ir::kFloat};
   } else if (op == "Erf") {
     choices = {ir::kFloat};  // Its integer results are -1, 0 and 1.
+  } else if (type == ir::kBool && op == "ReduceMin") {
+    choices = {ir::kFloat};  // Over no integers onnxruntime gives 0, and over no bools the answer is true.
   } else if ((ir::IsInteger(type) || type == ir::kBool) && (IsAmong(op, kSelecting) || IsAmong(op, kWrapping))) {
     if (bits <= 16) choices.push_back(ir::kInt32);
     if (bits <= 32 || op == "Equal") choices.push_back(ir::kInt64);

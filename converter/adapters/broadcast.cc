@@ -62,7 +62,10 @@ absl::Status ToLegacyRules(Builder& b) {
   RETURN_IF_ERROR(
       Because("before opset 7 only the second input broadcasts, along a run of axes", b.NeedShape(b.out(0)).status()));
   Value* shape = ShapeOf(b, b.out(0));
-  b.SetInputs({b.Op("Expand", {x, shape}), b.Op("Expand", {y, shape})});
+  const auto whole = [&](Value* input) {
+    return SameShape(b, input, b.out(0)) ? input : b.Op("Expand", {input, shape});
+  };
+  b.SetInputs({whole(x), whole(y)});
   return absl::OkStatus();
 }
 

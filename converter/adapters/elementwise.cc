@@ -49,26 +49,27 @@ absl::Status BoundsToInputs(Builder& b) {
 
 absl::Status BoundsToAttributes(Builder& b) {
   Value *x = b.in(0), *low = b.in(1), *high = b.in(2);
-  const auto as_float = [&](const Value* bound, double absent) -> std::optional<double> {
-    if (!bound) return absent;
+  // An absent bound is the limit of the type, and clips infinity. Only for float32 does an absent attribute say that.
+  Value* typed = b.TypeOf(x) != ir::kUndefined ? x : low ? low : high;
+  ASSIGN_OR_RETURN(const DataType type, low&& high ? b.TypeOf(typed) : b.NeedType(typed));
+  const auto or_limit = [&](Value* bound, bool highest) {
+    if (bound || ir::IsInteger(type)) return bound;
+    return type == ir::kFloat16 ? b.Scalar(type, highest ? kInfinity : -kInfinity) : Extreme(b, type, highest);
+  };
+  Value *lowest = or_limit(low, false), *highest = or_limit(high, true);
+  const auto as_float = [&](const Value* bound) -> std::optional<double> {
     const Literal* literal = b.ConstantOf(bound);
     if (!literal || !ir::IsFloating(literal->type)) return std::nullopt;
     const double value = literal->elements.at(0).f;
     return RoundTo(ir::kFloat, value) == value ? std::optional(value) : std::nullopt;
   };
-  const std::optional<double> min = as_float(low, -kInfinity), max = as_float(high, kInfinity);
-  const DataType type = b.TypeOf(x);
-  if (!min || !max || *min > *max || ir::IsInteger(type) || (type == ir::kDouble && !(low && high))) {
-    // An absent bound is the type's largest number, which infinity passes.
-    if (type == ir::kFloat || type == ir::kDouble) {
-      low = low ? low : Extreme(b, type);
-      high = high ? high : Extreme(b, type, true);
-    }
-    if (low) x = b.Op("Max", {x, low});
-    return b.Replace(high ? b.Op("Min", {x, high}) : x);
+  const std::optional<double> min = as_float(lowest), max = as_float(highest);
+  if (!min || !max || *min > *max) {
+    if (lowest) x = b.Op("Max", {x, lowest});
+    return b.Replace(highest ? b.Op("Min", {x, highest}) : x);
   }
-  if (low || b.TypeOf(x) != ir::kFloat) b.Set("min", *min);
-  if (high || b.TypeOf(x) != ir::kFloat) b.Set("max", *max);
+  if (low || type != ir::kFloat) b.Set("min", *min);
+  if (high || type != ir::kFloat) b.Set("max", *max);
   b.SetInputs({x});
   return absl::OkStatus();
 }

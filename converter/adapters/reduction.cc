@@ -18,8 +18,9 @@ Value* BeforeSum(Builder& b, Value* x) {
 }
 
 Value* AfterSum(Builder& b, Value* sum) {
-  if (b.op() == "ReduceL2") return b.Op("Sqrt", {sum});
-  return b.op() == "ReduceLogSum" ? b.Op("Log", {sum}) : sum;
+  if (b.op() != "ReduceL2" && b.op() != "ReduceLogSum") return sum;
+  Value* real = ir::IsInteger(b.TypeOf(sum)) ? Cast(b, sum, ir::kDouble) : sum;
+  return Unwiden(b, b.Op(b.op() == "ReduceL2" ? "Sqrt" : "Log", {real}), sum);
 }
 
 bool IsBuiltOnASum(std::string_view op) {

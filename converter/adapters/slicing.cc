@@ -1,4 +1,6 @@
 // Slice and Split.
+#include <algorithm>
+
 #include "converter/adapters/families.h"
 
 namespace opshift {
@@ -12,6 +14,8 @@ absl::Status SliceToInputs(Builder& b) {
 
 // The indices that a slice takes along an axis. All are int64 scalars.
 Value* SlicedIndices(Builder& b, Value* length, Value* start, Value* end, int64_t step) {
+  // A step beyond any length takes one element, and this one does so without overflow in counting.
+  step = std::clamp(step, -kToEnd / 2, kToEnd / 2);
   Value* last = step > 0 ? length : Sub(b, length, b.Int64(1));
   const auto clamp = [&](Value* index, int64_t lowest) {
     index = WrapIndices(b, index, length);

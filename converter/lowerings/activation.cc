@@ -22,7 +22,10 @@ absl::Status Gelu(Builder& b) {
 absl::Status Celu(Builder& b) {
   if (b.Float("alpha") == 1) return b.Replace(b.Op("Elu", {b.in(0)}));
   Value* alpha = Like(b, b.in(0), b.Float("alpha"));
-  return b.Replace(Mul(b, b.Op("Elu", {Div(b, b.in(0), alpha)}), alpha));
+  if (b.Float("alpha") > 0) return b.Replace(Mul(b, b.Op("Elu", {Div(b, b.in(0), alpha)}), alpha));
+  // Dividing by a negative alpha would swap the sides of Elu.
+  Value* power = b.Op("Exp", {b.Op("Relu", {Div(b, b.in(0), alpha)})});
+  return b.Replace(Add(b, b.Op("Relu", {b.in(0)}), Mul(b, Sub(b, power, Like(b, b.in(0), 1)), alpha)));
 }
 
 // The standard's body truncates the attributes for integers, where runtimes truncate the result.

@@ -68,6 +68,11 @@ absl::Status Attention(Builder& b) {
   if (const float cap = b.Float("softcap"); cap != 0)
     capped = Mul(b, b.Op("Tanh", {Div(b, capped, Like(b, capped, cap))}), Like(b, capped, cap));
   Value* bias = Bias(b, capped, query, keys);
+  if (bias && (b.Float("softcap") != 0 || (b.Used(3) && b.Int("qk_matmul_output_mode") == 1))) {
+    b.host().Warn(
+        "an Attention was lowered as the standard says, with softcap before the mask; onnxruntime 1.26 masks first, "
+        "so its values for the source differ");
+  }
   Value* masked = bias ? Add(b, capped, bias) : capped;
   Value* weights = b.Op("Softmax", {b.Int("softmax_precision") == ir::kDouble ? Cast(b, masked, ir::kDouble) : masked},
                         {{"axis", 3}});
@@ -108,7 +113,8 @@ constexpr Lowering kLowerings[] = {
      .lower = Attention,
      .from = 23,
      .how = "MatMul, Softmax and MatMul, with the softmax in float32 or wider",
-     .conditions = "As in onnxruntime, hidden keys get the lowest finite score"},
+     .conditions = "As in onnxruntime, hidden keys get the lowest finite score. Unlike there, `softcap` comes before "
+                   "the mask, with a warning"},
     {.ops = "RotaryEmbedding",
      .lower = RotaryEmbedding,
      .how = "Gather, Slice, Mul and Concat",

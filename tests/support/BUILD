@@ -3,6 +3,7 @@ load(":rules.bzl", "rewrite_test")
 filegroup(
     name = "support",
     srcs = [
+        "cases.py",
         "models.py",
         "rewrite.py",
         "runtime.py",
@@ -13,3 +14,5 @@ filegroup(
 )
 
 rewrite_test(name = "support_test")
+
+rewrite_test(name = "cases_test")

@@ -1,0 +1,64 @@
+"""If, Scan with and without its batch axis, and optionals that are plain values."""
+
+import pytest
+
+from tests.support.cases import Exact, Malformed, Refused
+
+BODY = "body = b (float[2] s, float[2] e) => (float[2] t, float[2] o) { t = Add(s, e) o = Mul(t, e) }"
+OUTPUTS = "float[?,?] last, float[?,?,?] all"
+
+
+def scan(inputs, *attributes, count=1):
+    return f"last, all = Scan<{', '.join([f'num_scan_inputs = {count}', BODY, *attributes])}>({inputs})"
+
+
+def branches(otherwise):
+    return (
+        "y = If<then_branch = t () => (float[?] a) { a = Neg(x) },"
+        f" else_branch = e () => (float[?] b) {{ b = {otherwise} }}>(c)"
+    )
+
+
+CASES = [
+    Exact("If_with_equal_shapes", 11, 10, "float[N] x, bool c", branches("Abs(x)"), "If",
+          feed=[{"c": True}, {"c": False}]),
+    Refused("If_with_different_shapes", 11, 10, "float[2] x, bool c", branches("Concat<axis = 0>(x, x)"),
+            "both branches"),
+    Exact("batch_of_1_is_squeezed", 8, 9, "float[1,2] i, float[1,T,2] x", scan(", i, x"),
+          "Squeeze Squeeze Scan Unsqueeze Unsqueeze"),
+    Exact("batch_gets_an_outer_Scan", 8, 9, "float[N,2] i, float[N,T,2] x", scan(", i, x"), "Scan"),
+    Exact("directions_are_renamed", 8, 13, "float[3,2] i, float[3,4,2] x", scan(", i, x", "directions = [1]"), "Scan"),
+    *(Exact(f"sequence_lens_in_direction_{way}", 8, target, "float[3,2] i, float[3,4,2] x, int64[3] n",
+            scan("n, i, x", f"directions = [{way}]"), "Unsqueeze Scan", feed={"n": [4, 1, 3]})
+      for way, target in ((0, 11), (1, 18))),
+    Refused("sequence_lens_before_Pad_has_inputs", 8, 10, "float[3,2] i, float[3,4,2] x, int64[3] n", scan("n, i, x"),
+            "only known at run time"),
+    Malformed("too_many_scan_inputs", 8, 9, f"float[3,2] i, float[3,4,2] x => {OUTPUTS}", scan(", i, x", count=3),
+              "num_scan_inputs"),
+    Exact("batch_axis_is_added", 9, 8, "float[2] i, float[T,2] x", scan("i, x", "scan_input_directions = [1]"),
+          "Unsqueeze Unsqueeze Scan Squeeze Squeeze"),
+    Exact("axes_are_transposed", 11, 8, "float[2] i, float[2,T] x",
+          scan("i, x", "scan_input_axes = [-1]", "scan_output_axes = [1]"),
+          "Unsqueeze Transpose Unsqueeze Scan Squeeze Squeeze Transpose"),
+    Exact("output_is_reversed", 9, 8, "float[2] i, float[4,2] x", scan("i, x", "scan_output_directions = [1]"),
+          "Unsqueeze Unsqueeze Scan Squeeze Squeeze Gather"),
+    Refused("input_axis_of_unknown_rank", 9, 8, "float[2] i, float[2,4] x", scan("i, x", "scan_input_axes = [1]"),
+            "rank", unranked="x"),
+    Exact("negative_axes", 11, 9, "float[2] i, float[2,T] x",
+          scan("i, x", "scan_input_axes = [-1]", "scan_output_axes = [-1]"), "Scan"),
+    Refused("negative_axis_of_unknown_rank", 11, 9, "float[2] i, float[2,4] x", scan("i, x", "scan_input_axes = [-1]"),
+            "rank is unknown", unranked="x"),
+    Exact("plain_value_is_present", 18, 17, "float[2] x", "y = OptionalHasElement(x)", "", of="Constant",
+          attrs={"value": True}),
+    Exact("absent_value_is_absent", 18, 17, "float[2] x => bool y", "y = OptionalHasElement()", "", of="Constant",
+          attrs={"value": False}, want=lambda x: False),
+    Exact("plain_value_is_its_element", 18, 17, "float[2] x", "y = OptionalGetElement(x)", "Identity"),
+    Exact("real_optional_stays", 18, 17, "float[2] x", "o = Optional(x) y = OptionalGetElement(o)",
+          "Optional OptionalGetElement"),
+    Refused("value_of_unknown_type", 18, 17, "float[2] x", "y = OptionalHasElement(x)", "element type", untyped="x"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_rule(case):
+    case.check()

@@ -70,7 +70,12 @@ absl::Status TieTypes(Builder& b, size_t tied, size_t output_count) {
   const auto differs = [&](const Value* input) { return b.TypeOf(input) != type && b.TypeOf(input) != ir::kUndefined; };
   if (type == ir::kUndefined || std::ranges::none_of(ValueSpan(inputs).first(tied), differs)) return absl::OkStatus();
   const bool doubles = std::ranges::any_of(inputs, [&](const Value* input) { return b.TypeOf(input) == ir::kDouble; });
-  for (Value*& input : inputs) input = Cast(b, input, doubles ? ir::kDouble : ir::kFloat);
+  const DataType wide = doubles ? ir::kDouble : ir::kFloat;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    // In training onnxruntime updates the running statistics in place, so their Cast must not fold to a constant.
+    const bool updated = output_count > 1 && i >= 3 && b.TypeOf(inputs[i]) != wide;
+    inputs[i] = updated ? b.Emit("", kDialect, "Cast", {inputs[i]}, {{"to", wide}}, 1)[0] : Cast(b, inputs[i], wide);
+  }
   Values outputs = b.Again(inputs, output_count);
   for (size_t i = 0; i < outputs.size(); ++i) outputs[i] = CastLike(b, outputs[i], b.in(i == 0 ? 0 : 3));
   return b.Replace(outputs);

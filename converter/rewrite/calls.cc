@@ -127,6 +127,7 @@ Conversion::Instance Conversion::Instantiate(int index, const Binding* binding, 
   Instance instance;
   for (const Value* output : body.outputs()) instance.outputs.push_back(FactsWithContents(analysis_, output));
   FinishScope();
+  if (blockers_.empty()) DeclareUninferredTypes(body);
 
   places_.pop_back();
   analysis_.context = outer_context;

@@ -62,7 +62,7 @@ absl::Status Conversion::Run() {
   places_.clear();
   if (shapes_change_) CorrectDeclaredShapes();
   FinishScope();
-  DeclareUninferredTypes();
+  DeclareUninferredTypes(*model_.graph);
   FinishFunctions();
   for (const auto& [op, count] : model_scope_.rewritten) report_.rewritten[op] += count;
   status_.Update(analysis_.status());
@@ -216,13 +216,20 @@ void Conversion::CorrectDeclaredShapes() {
 }
 
 // The oldest schemas infer nothing, and strict inference rejects a reader of a value without a type.
-void Conversion::DeclareUninferredTypes() {
+void Conversion::DeclareUninferredTypes(ir::Graph& root) {
   const auto target = targets_.find("");
   if (target == targets_.end() || !source_->contains("") || target->second >= std::min(source_->at(""), 9)) return;
-  ir::ForEachNode(*model_.graph, [&](ir::Node& node) {
+  const bool in_function = scope_->function_body != nullptr;
+  ir::ForEachNode(root, [&](ir::Node& node) {
     const OperatorVersion* version = schemas_.Of(node.domain(), node.op_type()).At(target->second);
     for (const Value* output : node.outputs()) {
-      if (!version || version->infer || !output || output->declared_type() || output->uses().empty()) continue;
+      if (!version || version->infer || !output) continue;
+      if (in_function && target->second < 6) {
+        return Fail(node, node.label(),
+                    Refuse("at this opset its type must be declared, which inference ignores in a function",
+                           "use --inline-functions, or target opset 6 or later"));
+      }
+      if (in_function || output->declared_type() || output->uses().empty()) continue;
       const DataType type = analysis_.Of(output).type;
       if (type == ir::kUndefined) continue;
       onnx::ValueInfoProto& entry = *node.graph()->header.add_value_info();

@@ -89,7 +89,7 @@ class Conversion final : public RewriteHost {
   void RetargetImports();
   void FinishScope();
   void CorrectDeclaredShapes();
-  void DeclareUninferredTypes();
+  void DeclareUninferredTypes(ir::Graph& root);
   void Fail(const ir::Node& node, const std::string& label, const absl::Status& status);
 
   // calls.cc

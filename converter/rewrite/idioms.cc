@@ -157,6 +157,11 @@ Value* Gather(Builder& b, Value* x, Value* indices, int64_t axis) {
 }
 
 Value* Take(Builder& b, Value* x, Value* indices, int64_t axis) {
+  // Of a block of strings onnxruntime copies only the first, so they are taken one by one.
+  if (b.TypeOf(x) == ir::kString && axis != -1 && b.RankOf(x) != axis + 1) {
+    Value* offsets = ReshapeExactly(b, Iota(b, b.Op("Size", {x})), ShapeOf(b, x));
+    return b.OpAt(10, "Gather", {Reshape(b, x, {-1}), Take(b, offsets, indices, axis)});
+  }
   return b.OpAt(10, "Gather", {x, indices}, {{"axis", axis}});
 }
 

@@ -22,5 +22,4 @@ filegroup(
 [rewrite_test(
     name = source[:-3],
     data = [":modules"],
-    tags = ["manual"] if source == "fuzz_test.py" else [],
 ) for source in glob(["*_test.py"])]

@@ -128,6 +128,28 @@ def test_symmetric_nearest_keeps_the_pixel_at_a_tie():
     result.assert_same(exact=True)
 
 
+@pytest.mark.parametrize("rows", ["3", "N"])
+def test_rows_of_strings_are_gathered_one_by_one(rows):
+    result = convert(f"g (string[{rows},2] x, int64[2,1] i) => (string[2,2] y) {{ y = GatherND(x, i) }}", 13, 10)
+    assert result.attributes("Gather", -1) == {}
+    result.assert_same({"x": [["a", "b"], ["c", "d"], ["e", "f"]], "i": [[2], [-3]]})
+
+
+def test_running_statistics_do_not_become_constants():
+    text = """g (float[2,2] x, float[2] s) => (float[2,2] y, float16[2] mean, float16[2] variance)
+        <float16[2] m = {0, 0}, float16[2] v = {15360, 15360}> {
+        y, mean, variance = BatchNormalization<training_mode = 1>(x, s, s, m, v) }"""
+    result = convert(text, 14, 13)
+    assert result.ops == ["Cast", "Cast", "BatchNormalization", "Cast", "Cast"]
+    result.assert_same()
+
+
+def test_a_function_cannot_declare_the_types_that_opset_5_needs():
+    text = "g (float[2,3] x) => (float[2,3] y) { y = local.f(x) } <local> f (x) => (y) { t = Relu(x) y = Flatten(t) }"
+    assert_refused(text, 13, 5, "its type must be declared")
+    convert(text, 13, 6).to(13).assert_same()
+
+
 def test_integer_constants_of_a_function_below_9_are_in_order():
     text = """g (double[2] x) => (double[2] y) { y = local.f(x) }
         <local> f (x) => (y) { t = ThresholdedRelu(x) k = Constant<value = int64 {0}>() c = Cast<to = 11>(k) y = Add(t, c) }"""

@@ -47,7 +47,10 @@ def division(d: Draft) -> None:
     divisor = d.values(x.dtype, d.broadcastable(x.shape))
     # Integers trap on 0, and the lowest one traps on -1.
     divisor = np.where((divisor == 0) | (divisor == -1), np.asarray(3, x.dtype), divisor)
-    d.emit(x, d.weight(divisor), fmod=1 if x.dtype.kind == "f" else d.flag())
+    fmod = 1 if x.dtype.kind == "f" else d.flag()
+    if d.op == "Mod" and fmod and x.dtype.name in ("int64", "uint64"):
+        d.departure = "Mod with fmod takes 64-bit integers through double"
+    d.emit(x, d.weight(divisor), fmod=fmod)
 
 
 @recipe("Pow", ROUNDED, 2)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def _onnx(target: int, source: Path, output: Path) -> None:
-    """Leaves external weights where they are, which is its fastest way, but unusable in another folder."""
+    """Its fastest way, but not always a usable one: external weights stay behind, and local functions are lost."""
     import onnx.version_converter
 
     graph_only = onnx.load_model(source, load_external_data=False)

@@ -6,14 +6,22 @@
 namespace opshift {
 namespace {
 
+// Appends axes of length 1 to `y`, so that its first meets that axis of `x`.
+absl::StatusOr<Value*> AlignAt(Builder& b, Value* y, Value* x, int64_t axis) {
+  const auto rank = [&](Value* v) { return ShapeOf(b, ShapeOf(b, v)); };
+  Value* more = Sub(b, axis < 0 ? b.Int64s({0}) : rank(x), Add(b, rank(y), b.Int64(axis)));
+  const std::optional<Ints> known = b.IntsOf(more);
+  if (known && (known->at(0) < 0 || known->at(0) > kMaxRank))
+    return Malformed("its second input does not fit at that axis");
+  if (known && b.RankOf(y)) return Unsqueeze(b, y, Sequence(*b.RankOf(y), *b.RankOf(y) + known->at(0)));
+  return b.Op("Reshape", {y, Concat(b, {ShapeOf(b, y), Filled(b, more, ir::kInt64, 1)})});
+}
+
 absl::Status ToNumpyRules(Builder& b) {
   Value* y = b.in(1);
   if (b.Int("broadcast") && b.Has("axis") && b.FactsOf(y).element_count() != 1) {
-    ASSIGN_OR_RETURN(const int64_t x_rank, b.NeedRank(b.in(0)));
-    ASSIGN_OR_RETURN(const int64_t y_rank, b.NeedRank(y));
-    ASSIGN_OR_RETURN(const int64_t axis, b.NeedAxis(b.in(0), b.Int("axis")));
-    if (axis + y_rank > x_rank) return Malformed("its second input does not fit at that axis");
-    b.SetInput(1, Unsqueeze(b, y, Sequence(y_rank, x_rank - axis)));
+    ASSIGN_OR_RETURN(y, AlignAt(b, y, b.in(0), b.Int("axis")));
+    b.SetInput(1, y);
   }
   b.Drop("broadcast");
   b.Drop("axis");
@@ -92,8 +100,9 @@ absl::Status AvoidBroadcasting(Builder& b) {
 absl::Status AlignSlope(Builder& b) {
   if (b.FactsOf(b.in(1)).element_count() == 1 || b.RankOf(b.in(1)).value_or(1) != 1) return absl::OkStatus();
   RETURN_IF_ERROR(b.NeedRank(b.in(1)).status());
-  ASSIGN_OR_RETURN(const int64_t rank, b.NeedRank(b.in(0)));
-  b.SetInput(1, Unsqueeze(b, b.in(1), Sequence(1, rank - 1)));
+  if (b.RankOf(b.in(0)) == 1) return absl::OkStatus();
+  ASSIGN_OR_RETURN(Value * slope, AlignAt(b, b.in(1), b.in(0), 1));
+  b.SetInput(1, slope);
   return absl::OkStatus();
 }
 
@@ -131,15 +140,14 @@ constexpr Rule kRules[] = {
      .up = ToNumpyRules,
      .down = ToLegacyRules,
      .change = "`broadcast` and `axis` give way to numpy's rules",
-     .conditions =
-         "Up with `axis`: known ranks. Down: one input is a run of the other's axes, or the shapes are fixed"},
+     .conditions = "Down: one input is a run of the other's axes, or the shapes are fixed"},
     {.ops = "Max Mean Min Sum", .since = 8, .down = AvoidBroadcasting, .change = "Inputs broadcast"},
     {.ops = "PRelu",
      .since = 7,
      .up = AlignSlope,
      .down = FlattenSlope,
      .change = "The slope broadcasts from the right, not along the channels",
-     .conditions = "Known ranks. Down: a shared slope, or one for each channel"},
+     .conditions = "A slope of known rank. Down: a shared slope, or one for each channel"},
     {.ops = "Gemm", .since = 7, .up = DropBroadcastFlag, .down = SetBroadcastFlag, .change = "`broadcast` is removed"},
     {.ops = "Gemm", .since = 11, .down = SupplyBias, .change = "`C` is optional"},
 };

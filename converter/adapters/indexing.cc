@@ -33,6 +33,13 @@ absl::Status CountToInput(Builder& b) {
 }
 
 absl::Status CountToAttribute(Builder& b) {
+  const int64_t axis = b.Int("axis");
+  if (const std::optional<int64_t> length = b.LengthOf(b.in(0), axis); length && !b.IntsOf(b.in(1))) {
+    b.Set("k", *length);
+    Values sorted = b.Again({b.in(0)}, 2);
+    for (Value*& output : sorted) output = Take(b, output, Iota(b, Reshape(b, b.in(1), {})), axis);
+    return b.Replace(sorted);
+  }
   ASSIGN_OR_RETURN(const Ints k, b.NeedInts(b.in(1), "K"));
   b.Set("k", k.at(0));
   b.SetInputs({b.in(0)});
@@ -76,7 +83,7 @@ constexpr Rule kRules[] = {
      .up = CountToInput,
      .down = CountToAttribute,
      .change = "`k` becomes an input",
-     .conditions = "Down: a constant"},
+     .conditions = "Down: a constant, or an axis of fixed length"},
     {.ops = "TopK",
      .since = 11,
      .down = OnlyLargest,

@@ -5,6 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "converter/analysis/analysis.h"
 #include "converter/analysis/folding.h"
+#include "converter/analysis/shape_rules.h"
 #include "ir/serde.h"
 #include "onnx/defs/shape_inference.h"
 
@@ -111,7 +112,7 @@ Facts Analysis::FromInferred(const onnx::TypeProto& type) {
 
 void Analysis::InferWithSchema(const ir::Node& node, const OperatorVersion& version, SubgraphVisitor subgraphs,
                                absl::Span<Facts> outputs) {
-  // Inputs that share a type variable share a type, which reaches back to the outputs of unknown operators.
+  // Parameters that share a type variable share a type, which reaches back to the outputs of unknown operators.
   const auto shared_type = [&](const Parameter* parameter) {
     if (!parameter || parameter->types[Parameter::kSequence]) return ir::kUndefined;
     const uint32_t allowed = parameter->types[Parameter::kTensor];
@@ -119,6 +120,11 @@ void Analysis::InferWithSchema(const ir::Node& node, const OperatorVersion& vers
     for (size_t i = 0; i < node.inputs().size() && !parameter->variable.empty(); ++i) {
       const ir::DataType type = Of(node.input(i)).type;
       if (type != ir::kUndefined && version.input(i) && version.input(i)->variable == parameter->variable) return type;
+    }
+    for (size_t i = 0; i < node.outputs().size() && !parameter->variable.empty(); ++i) {
+      const onnx::TypeProto* declared = node.output(i) ? node.output(i)->declared_type() : nullptr;
+      if (!declared || !version.output(i) || version.output(i)->variable != parameter->variable) continue;
+      return FactsOfTensor(static_cast<ir::DataType>(declared->tensor_type().elem_type()), {}).type;
     }
     return ir::kUndefined;
   };

@@ -31,7 +31,8 @@ absl::StatusOr<Value*> ElementOffsets(Builder& b, Value* data, Value* indices, i
 absl::StatusOr<RowOffsets> TupleOffsets(Builder& b, Value* data, Value* indices, int64_t batch_axes) {
   ASSIGN_OR_RETURN(const int64_t rank, b.NeedRank(indices));
   ASSIGN_OR_RETURN(const int64_t width, b.NeedLength(indices, -1));
-  if (width < 1 || batch_axes < 0 || batch_axes >= rank || batch_axes + width > b.RankOf(data).value_or(kMaxRank)) {
+  if (width < 1 || width > kMaxRank || batch_axes > kMaxRank || batch_axes < 0 || batch_axes >= rank ||
+      batch_axes + width > b.RankOf(data).value_or(kMaxRank)) {
     return Malformed("its indices do not fit the rank of its data");
   }
   Value* offset = nullptr;

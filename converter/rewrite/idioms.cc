@@ -1,6 +1,7 @@
 #include "converter/rewrite/idioms.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -61,7 +62,14 @@ Value* CastLike(Builder& b, Value* x, Value* model) {
 
 Value* Like(Builder& b, Value* model, double value) {
   if (b.TypeOf(model) != ir::kUndefined) return b.Scalar(b.TypeOf(model), value);
-  return CastLike(b, b.Scalar(RoundTo(ir::kFloat, value) == value ? ir::kFloat : ir::kDouble, value), model);
+  const double single = RoundTo(ir::kFloat, value);
+  if (b.target() >= 15) return CastLike(b, b.Scalar(single == value ? ir::kFloat : ir::kDouble, value), model);
+  // Without CastLike: a sum of no elements is 0, and Gemm brings in the number from its attribute.
+  Value* zero = Reduce(b, "ReduceSum", Slice(b, Reshape(b, model, {-1}), 0, 0, 0, 1), {}, false);
+  if (value == 0) return zero;
+  Value* one = Reshape(b, b.Op("Exp", {zero}), {1, 1});
+  const auto number = [&](double part) { return Reshape(b, b.Op("Gemm", {one, one, zero}, {{"alpha", part}}), {}); };
+  return single == value || !std::isfinite(single) ? number(single) : Add(b, number(single), number(value - single));
 }
 
 Value* Widen(Builder& b, Value* x) {

@@ -27,7 +27,7 @@ inline Value* Where(Builder& b, Value* condition, Value* yes, Value* no) {
 Value* Cast(Builder& b, Value* x, DataType type);
 // To the element type of `model`. Where that is unknown, it takes opset 15.
 Value* CastLike(Builder& b, Value* x, Value* model);
-// A scalar of the element type of `model`.
+// A scalar of the element type of `model`. Where that is unknown, below opset 15 only 0 suits integers too.
 Value* Like(Builder& b, Value* model, double value);
 // 16-bit floats as float32, in which runtimes compute them; other types as they are.
 Value* Widen(Builder& b, Value* x);

@@ -75,6 +75,19 @@ absl::Status FitSignature(Builder& b, const OperatorVersion& next) {
   return absl::OkStatus();
 }
 
+bool MayLackType(const ir::Node& node, const OperatorVersion& source, const OperatorVersion& version,
+                 Analysis& analysis) {
+  for (size_t i = 0; i < node.inputs().size(); ++i) {
+    const Facts& facts = analysis.Of(node.input(i));
+    if (!node.input(i) || facts.type != ir::kUndefined || facts.container || !source.input(i) || !version.input(i))
+      continue;
+    for (const DataType usual : {ir::kFloat, ir::kInt32, ir::kInt64, ir::kBool}) {
+      if (source.input(i)->Allows(usual) && !version.input(i)->Allows(usual)) return true;
+    }
+  }
+  return false;
+}
+
 std::optional<TypeMismatch> FindTypeMismatch(const ir::Node& node, const OperatorVersion& version, Analysis& analysis) {
   const size_t inputs = node.inputs().size();
   for (size_t i = 0; i < inputs + node.outputs().size(); ++i) {

@@ -19,4 +19,8 @@ struct TypeMismatch {
 };
 std::optional<TypeMismatch> FindTypeMismatch(const ir::Node& node, const OperatorVersion& version, Analysis& analysis);
 
+// Whether an input of unknown type could have a common one that `source` takes and `version` does not.
+bool MayLackType(const ir::Node& node, const OperatorVersion& source, const OperatorVersion& version,
+                 Analysis& analysis);
+
 }  // namespace opshift

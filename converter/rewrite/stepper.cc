@@ -97,7 +97,13 @@ absl::Status Stepper::Lower(Trip& trip, const OperatorVersion* version, int opse
 
 absl::Status Stepper::FitTypes(Trip& trip, const OperatorVersion& source, const OperatorVersion& version, int target) {
   const std::optional<TypeMismatch> mismatch = FindTypeMismatch(trip.node, version, host_.analysis());
-  if (!mismatch) return absl::OkStatus();
+  if (!mismatch) {
+    if (trip.depth == 0 && version.since < source.since && MayLackType(trip.node, source, version, host_.analysis())) {
+      host_.Warn(absl::StrCat("the type of an input of ", trip.node.op_type(), " is unknown, and opset ", target,
+                              " allows fewer; declare it in value_info, or runtimes may reject the result"));
+    }
+    return absl::OkStatus();
+  }
   const OperatorVersion* fitting = &version;
   const OperatorVersion* end = trip.history.versions.data() + trip.history.versions.size();
   while (fitting != end && FindTypeMismatch(trip.node, *fitting, host_.analysis())) ++fitting;

@@ -31,8 +31,9 @@ CASES = [
           "Add", attrs={}, unranked="x", want=lambda x, z: x + z),
     Exact("axis_without_broadcast_is_ignored", 6, 7, "float[2,3] x, float[2,3] z", "y = Add<axis = 1>(x, z)", "Add",
           attrs={}, want=lambda x, z: x + z),
-    *(Refused(f"axis_with_unknown_rank_of_{name}", 6, 7, "float[2,3] x, float[2] z",
-              "y = Add<broadcast = 1, axis = 0>(x, z)", "rank", unranked=name)
+    *(Exact(f"axis_with_unknown_rank_of_{name}", 6, 7, "float[2,3] x, float[2] z",
+              "y = Add<broadcast = 1, axis = 0>(x, z)", "... Reshape Add", unranked=name,
+            want=lambda x, z: x + z[:, None])
       for name in "xz"),
     Malformed("second_input_sticks_out", 6, 7, "float[2,3] x, float[3,2] z", "y = Add<broadcast = 1, axis = 1>(x, z)",
               "does not fit at that axis"),
@@ -68,9 +69,7 @@ CASES = [
           want=lambda x, s: prelu(x, s)),
     Exact("slope_of_full_rank", 6, 7, "float[2,3,3] x, float[3,1] s", "y = PRelu(x, s)", "PRelu",
           want=lambda x, s: prelu(x, s)),
-    *(Refused(f"slope_with_unknown_rank_of_{name}", 6, 7, "float[2,3,3] x, float[3] s", "y = PRelu(x, s)", "rank",
-              unranked=name)
-      for name in "xs"),
+    Refused("slope_of_unknown_rank", 6, 7, "float[2,3,3] x, float[3] s", "y = PRelu(x, s)", "rank", unranked="s"),
     Exact("slope_for_each_channel", 7, 6, "float[N,3,3,3] x, float[3,1,1] s", "y = PRelu(x, s)", "Reshape PRelu"),
     Exact("scalar_slope", 7, 6, "float[N,3] x, float s = {0.25}", "y = PRelu(x, s)", "PRelu", consts={1: [0.25]}),
     Refused("slope_along_the_width", 7, 6, "float[2,3,3] x, float[3] s", "y = PRelu(x, s)", "neither shared nor"),
@@ -84,7 +83,7 @@ CASES = [
           "Gemm", attrs={"alpha": 2}, consts={2: [0]}),
     Exact("Gemm_keeps_its_bias", 11, 9, f"{GEMM}, float[4] c", "y = Gemm<beta = 2.0>(a, b, c)", "Gemm",
           attrs={"beta": 2}),
-    Refused("Gemm_bias_of_unknown_type", 11, 9, GEMM, "y = Gemm(a, b)", "element type", untyped="a b"),
+    Close("Gemm_bias_of_unknown_type", 11, 9, GEMM, "y = Gemm(a, b)", "... ReduceSum Reshape Gemm", untyped="a b"),
 ]  # fmt: skip
 
 

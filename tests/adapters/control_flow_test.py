@@ -30,9 +30,7 @@ CASES = [
     Exact("directions_are_renamed", 8, 13, "float[3,2] i, float[3,4,2] x", scan(", i, x", "directions = [1]"), "Scan"),
     *(Exact(f"sequence_lens_in_direction_{way}", 8, target, "float[3,2] i, float[3,4,2] x, int64[3] n",
             scan("n, i, x", f"directions = [{way}]"), "Unsqueeze Scan", feed={"n": [4, 1, 3]})
-      for way, target in ((0, 11), (1, 18))),
-    Refused("sequence_lens_before_Pad_has_inputs", 8, 10, "float[3,2] i, float[3,4,2] x, int64[3] n", scan("n, i, x"),
-            "only known at run time"),
+      for way, target in ((0, 9), (1, 10), (0, 11), (1, 18))),
     Malformed("too_many_scan_inputs", 8, 9, f"float[3,2] i, float[3,4,2] x => {OUTPUTS}", scan(", i, x", count=3),
               "num_scan_inputs"),
     Exact("batch_axis_is_added", 9, 8, "float[2] i, float[T,2] x", scan("i, x", "scan_input_directions = [1]"),

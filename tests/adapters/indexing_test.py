@@ -49,7 +49,6 @@ CASES = [
           feed=TIES),
     Exact("k_becomes_an_attribute", 10, 9, "float[2,5] x, int64[1] k = {3}", "y, i = TopK(x, k)", "TopK",
           attrs={"k": 3}, feed=TIES),
-    Refused("run_time_k", 10, 9, "float[2,5] x, int64[1] k", "y, i = TopK(x, k)", "K is only known at run time"),
     Exact("TopK_negative_axis", 11, 10, "float[4,5] x, int64[1] k = {1}", "y, i = TopK<axis = -2, sorted = 0>(x, k)",
           "TopK", attrs={"axis": 0}),
     Exact("smallest_keeps_the_order_of_ties", 11, 10, "float[2,5] x, int64[1] k = {3}", SMALLEST, "Neg TopK Neg",

@@ -55,3 +55,8 @@ def test_legacy_broadcasting_needs_no_rank(node, target):
     assert result.ops[-2] == "Reshape"
     x, c = -np.arange(1, 25, dtype=np.float32).reshape(2, 3, 4), np.float32([1, 2, 3])
     assert runtime.difference(result.run({"x": x, "c": c}), [x * c[:, None]], exact=True) is None
+
+
+def test_a_type_that_the_target_may_lack_gives_a_warning():
+    with pytest.warns(UserWarning, match="the type of an input of Equal is unknown"):
+        opshift.convert_version(hidden("float", "y = Equal(t, t)", 11, output="bool"), 10)

@@ -54,6 +54,8 @@ class Case:
         for value in model.graph.input:
             if value.name in f"{self.unranked} {self.untyped}".split():
                 _hide(model, value, keep_type=value.name in self.unranked.split())
+        if self.untyped:
+            _hide_output_types(model)
         return model
 
 
@@ -111,7 +113,7 @@ class Exact(Case):
         if not (self.unranked or self.untyped or _symbols(result.source)):
             unwanted |= _NEEDLESS_FOR_FIXED_SHAPES - set(re.findall(r"\w+", f"{self.ops} {self.nodes}"))
         assert unwanted.isdisjoint(result.all_ops), f"has {unwanted.intersection(result.all_ops)}\n{result}"
-        op = self.of or result.source.graph.node[-1].op_type
+        op = self.of or [node for node in result.source.graph.node if not node.name.startswith(_OPAQUE)][-1].op_type
         if self.attrs is not None:
             np.testing.assert_equal(result.attributes(op, -1), self.attrs, repr(result))
         for position, value in self.consts.items():
@@ -198,6 +200,15 @@ def _hide(model: onnx.ModelProto, value: onnx.ValueInfoProto, *, keep_type: bool
         model.graph.value_info.append(helper.make_tensor_value_info(hidden, value.type.tensor_type.elem_type, None))
     if models.opset_of(model, _OPAQUE_DOMAIN) is None:
         model.opset_import.append(helper.make_opsetid(_OPAQUE_DOMAIN, 1))
+
+
+def _hide_output_types(model: onnx.ModelProto) -> None:
+    """A declared output would tell the type of the inputs that share it."""
+    for name in [value.name for value in model.graph.output]:
+        for node in model.graph.node:
+            node.output[:] = [f"{name}_hidden" if output == name else output for output in node.output]
+        node = helper.make_node(_OPAQUE, [f"{name}_hidden"], [name], name=f"{_OPAQUE}_{name}", domain=_OPAQUE_DOMAIN)
+        model.graph.node.append(node)
 
 
 def _revealed(model: onnx.ModelProto) -> onnx.ModelProto:

@@ -269,3 +269,13 @@ def test_dry_run_reports_what_a_real_one_does(tmp_path):
     assert names(output.parent) == []
     assert dry == convert(source, output, *flags)
     assert dry["data_bytes"] == sum(path.stat().st_size for path in output.parent.glob("*.data.*"))
+
+
+def test_tables_of_ml_operators_stay_inline(tmp_path):
+    model = parse("g (int64[2] x) => (float[2] y) { y = ai.onnx.ml.LabelEncoder(x) }", imports=', "ai.onnx.ml" : 4')
+    for name, table in ("keys_tensor", np.arange(500)), ("values_tensor", np.arange(500, dtype=np.float32) / 2):
+        model.graph.node[0].attribute.append(helper.make_attribute(name, numpy_helper.from_array(table)))
+    for mode in "auto", "repack":
+        convert(save_external(model, tmp_path / mode / "m.onnx"), tmp_path / f"{mode}.onnx", "--external-data", mode)
+        assert external_names(tmp_path / f"{mode}.onnx") == []
+        assert_loads_as(tmp_path / f"{mode}.onnx", model, np.array([3, 499]))

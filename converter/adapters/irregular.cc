@@ -59,7 +59,9 @@ absl::Status MeanVarianceNormalization(Builder& b) {
 }  // namespace
 
 Rewrite RepairOf(const ir::Node& node, int target) {
-  return target >= 13 && node.op_type() == "MeanVarianceNormalization" ? SpellOutAxes : nullptr;
+  if (node.op_type() != "MeanVarianceNormalization") return nullptr;
+  // It hands its axes to ReduceMean, which takes negative ones only from opset 11.
+  return target >= 13 ? SpellOutAxes : target < 11 ? CountAxesFromFront : nullptr;
 }
 
 Rewrite ExperimentOf(const ir::Node& node, int target) {

@@ -33,11 +33,11 @@ absl::Status ModeToOutputs(Builder& b) {
     b.host().Warn("a BatchNormalization without is_test and with one output was taken to be in test mode");
   }
   b.Drop("is_test");
-  return absl::OkStatus();
-}
-
-absl::Status ModeToTestFlag(Builder& b) {
-  if (!NamesStatistics(b)) b.Set("is_test", 1);
+  // The parameters were one for each channel whatever `spatial` said. From opset 7 it decides their shape.
+  if (b.Int("spatial") == 0 && b.RankOf(b.in(1)) == 1 && b.RankOf(b.in(0)) != 2) {
+    if (NamesStatistics(b)) return Refuse("it trains on each element, with parameters for each channel");
+    b.Drop("spatial");
+  }
   return absl::OkStatus();
 }
 
@@ -45,7 +45,6 @@ absl::Status ModeToTestFlag(Builder& b) {
 absl::Status AvoidPerElementStatistics(Builder& b) {
   const bool spatial = b.Int("spatial") != 0;
   b.Drop("spatial");
-  // Before opset 7 the parameters were one for each channel even so.
   if (spatial || b.RankOf(b.in(0)) == 2 || (b.RankOf(b.in(1)) == 1 && !NamesStatistics(b))) return absl::OkStatus();
   Values inputs = {b.Op("Flatten", {b.in(0)})};
   for (size_t i = 1; i < 5; ++i) inputs.push_back(Reshape(b, b.in(i), {-1}));
@@ -53,6 +52,11 @@ absl::Status AvoidPerElementStatistics(Builder& b) {
   for (size_t i = 0; i < outputs.size(); ++i)
     outputs[i] = ReshapeExactly(b, outputs[i], ShapeOf(b, b.in(i == 0 ? 0 : 3)));
   return b.Replace(outputs);
+}
+
+absl::Status ModeToTestFlag(Builder& b) {
+  if (!NamesStatistics(b)) b.Set("is_test", 1);
+  return b.Int("spatial") ? absl::OkStatus() : AvoidPerElementStatistics(b);
 }
 
 absl::Status ModeToAttribute(Builder& b) {

@@ -111,8 +111,15 @@ absl::Status AxesToAttribute(Builder& b) {
   if (!b.in(1)) return absl::OkStatus();
   const std::optional<Ints> axes = b.IntsOf(b.in(1));
   if (!axes) return ReshapeByRunTimeAxes(b);
-  if (axes->empty() && b.op() == "Unsqueeze") return b.Replace(b.in(0));
-  if (!axes->empty()) b.Set("axes", *axes);
+  if (axes->empty()) {
+    // For such a Squeeze onnxruntime removes every axis of length 1, and onnx's inference none.
+    const std::optional<Ints> shape = b.FactsOf(b.in(0)).static_shape();
+    if (b.op() == "Squeeze" && (!shape || std::ranges::count(*shape, 1) > 0))
+      return Refuse("its axes are empty, which runtimes read in different ways",
+                    "list the axes, or leave the input out");
+    return b.Replace(b.in(0));
+  }
+  b.Set("axes", *axes);
   b.SetInputs({b.in(0)});
   return absl::OkStatus();
 }
@@ -141,7 +148,7 @@ constexpr Rule kRules[] = {
      .up = AxesToInput,
      .down = AxesToAttribute,
      .change = "`axes` becomes an input",
-     .conditions = "Down: run-time axes become a Reshape; for Squeeze their number must be known"},
+     .conditions = "Down: run-time axes become a Reshape; for Squeeze their number must be known, and not 0"},
 };
 
 }  // namespace

@@ -42,6 +42,8 @@ CASES = [
           "Unsqueeze Unsqueeze Scan Squeeze Squeeze Gather"),
     Refused("input_axis_of_unknown_rank", 9, 8, "float[2] i, float[2,4] x", scan("i, x", "scan_input_axes = [1]"),
             "rank", unranked="x"),
+    Refused("output_axis_of_unknown_rank", 9, 8, "float[2] i, float[4,2] x => float[?] last, float[?,?] all",
+            scan("i, x", "scan_output_axes = [1]").replace("[2]", "[]"), "rank", unranked="i x"),
     Exact("negative_axes", 11, 9, "float[2] i, float[2,T] x",
           scan("i, x", "scan_input_axes = [-1]", "scan_output_axes = [-1]"), "Scan"),
     Refused("negative_axis_of_unknown_rank", 11, 9, "float[2] i, float[2,4] x", scan("i, x", "scan_input_axes = [-1]"),

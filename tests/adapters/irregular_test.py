@@ -34,6 +34,8 @@ CASES = [
       for across in (0, 1) for variance in (0, 1)),
     Close("default_axes_are_written_out", 9, 13, IMAGE, "y = MeanVarianceNormalization(x)", "MeanVarianceNormalization",
           attrs={"axes": [0, 2, 3]}, want=lambda x: standardized(x, (0, 2, 3))),
+    Close("negative_axes_count_from_the_front", 13, 10, IMAGE, "y = MeanVarianceNormalization<axes = [-3]>(x)",
+          "MeanVarianceNormalization", attrs={"axes": [1]}, want=lambda x: standardized(x, 1)),
     Close("given_axes_stay", 9, 13, IMAGE, "y = MeanVarianceNormalization<axes = [1]>(x)", "MeanVarianceNormalization",
           attrs={"axes": [1]}),
 ]  # fmt: skip

@@ -61,8 +61,8 @@ CASES = [
     *(Exact("absent_axes_stay_absent", *opsets, "float[1,3,1] x", "y = Squeeze(x)", "Squeeze", attrs={},
             consts={1: None})
       for opsets in ((11, 13), (13, 11))),
-    Exact("Squeeze_with_empty_axes", 13, 11, "float[1,3] x, int64[0] a = {} => float[?] y", "y = Squeeze(x, a)",
-          "Squeeze", attrs={}, want=lambda x: x[0]),
+    Exact("Squeeze_with_nothing_to_remove", 13, 11, "float[2,3] x, int64[0] a = {}", "y = Squeeze(x, a)", "Identity"),
+    Refused("Squeeze_with_empty_axes", 13, 11, "float[1,3] x, int64[0] a = {}", "y = Squeeze(x, a)", "axes are empty"),
     Exact("Unsqueeze_with_empty_axes", 13, 11, "float[3] x, int64[0] a = {}", "y = Unsqueeze(x, a)", "Identity"),
     Exact("Squeeze_run_time_axes", 13, 11, "float[1,N,1] x, int64[1] a => float[?,?] y", "y = Squeeze(x, a)",
           "... NonZero ... Reshape", feed=[{"a": [0]}, {"a": [-1]}], empty="N"),

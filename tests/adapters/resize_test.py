@@ -146,6 +146,8 @@ CASES = [
     *(Close(f"symmetric_with_{name}", 19, 18, inputs, resize(given, "half_pixel_symmetric", mode="linear"), "Resize",
             attrs={"mode": "linear", TRANSFORM: "half_pixel"})
       for name, inputs, given in NOTHING_ROUNDED),
+    Exact("symmetric_nearest_keeps_its_last_bit", 19, 18, sizes(7, 3), resize(SIZED, "half_pixel_symmetric"),
+          "Gather Gather"),
     Close("symmetric_with_rounded_lengths", 19, 18, scales(1.5, 1),
           resize(transform="half_pixel_symmetric", mode="linear"), "Gather Mul ReduceSum"),
     Refused("symmetric_of_dynamic_axes", 19, 18, scales(1.5, 1, DYNAMIC), resize(transform="half_pixel_symmetric"),

@@ -20,6 +20,9 @@ CASES = [
           "Cast Sub Mul", feed={"x": [0, 200, 255]}),
     Exact("dequantize_int32", 10, 9, "int32[2] x, float s = {0.1}", "y = DequantizeLinear(x, s)", "Cast Mul",
           feed={"x": [2**31 - 1, -5]}),
+    *(Exact("dynamic_quantization", 11, target, "float[N] x", "y, s, z = DynamicQuantizeLinear(x)",
+            f"ReduceMin ... {last} ...", feed=[{}, {"x": [0, 0]}, {"x": [1, 2, 7]}, {"x": [-3, -1]}])
+      for target, last in ((10, "QuantizeLinear"), (7, "Clip"))),
     Exact("MatMulInteger", 10, 9, "uint8[N,300] a, uint8[300,2] b, uint8 p = {255}, uint8[2] q = {255, 3}",
           "y = MatMulInteger(a, b, p, q)", "Cast Sub Cast Sub MatMul"),
     Exact("MatMulInteger_without_zero_points", 10, 9, "int8[2,3] a, int8[3,2] b", "y = MatMulInteger(a, b)",

@@ -39,7 +39,9 @@ Value* ReshapeWithZeros(Builder& b, Value* x, Value* shape, int64_t rank) {
   if (!b.RankOf(x)) x = Reshape(b, x, {-1});
   x = Unsqueeze(b, x, Sequence(*b.RankOf(x), rank));
   Value* lengths = IsNonNegative(b, shape) ? shape : b.Op("Abs", {shape});
-  return b.Again({b.Op("Slice", {x, b.Int64s(Ints(rank)), Mul(b, lengths, b.Int64(INT32_MAX))}), shape});
+  // Old releases of onnxruntime read past the bounds unless they are told the axes.
+  Value* axes = b.Int64s(Sequence(0, rank));
+  return b.Again({b.Op("Slice", {x, b.Int64s(Ints(rank)), Mul(b, lengths, b.Int64(INT32_MAX)), axes}), shape});
 }
 
 Value* ReshapeUnlessEmpty(Builder& b, Value* x, Value* shape) {

@@ -73,6 +73,11 @@ absl::Status Attention(Builder& b) {
         "an Attention was lowered as the standard says, with softcap before the mask; onnxruntime 1.26 masks first, "
         "so its values for the source differ");
   }
+  if (b.Int("is_causal") && b.LengthOf(query, 2) == 1 && !SameLength(b, b.in(0), -2, b.in(1), -2)) {
+    b.host().Warn(
+        "an Attention was lowered as the standard says; onnxruntime 1.26 ignores is_causal for a single query, so its "
+        "values for the source may differ");
+  }
   Value* masked = bias ? Add(b, capped, bias) : capped;
   Value* weights = b.Op("Softmax", {b.Int("softmax_precision") == ir::kDouble ? Cast(b, masked, ir::kDouble) : masked},
                         {{"axis", 3}});

@@ -150,6 +150,20 @@ def test_a_function_cannot_declare_the_types_that_opset_5_needs():
     convert(text, 13, 6).to(13).assert_same()
 
 
+def test_the_slice_before_a_reshape_names_its_axes():
+    result = convert("g (float[N,2,3] x, int64[2] s) => (float[?,?] y) { y = Reshape<allowzero = 1>(x, s) }", 14, 13)
+    assert result.constant("Slice", 3).tolist() == [0, 1]
+    result.assert_same({"s": [6, 0]}, dims={"N": 0})
+
+
+def test_a_single_causal_query_comes_with_a_warning():
+    text = """g (float[1,1,1,2] q, float[1,1,3,2] k, float[1,1,3,2] v) => (float[1,1,1,2] y) {
+        y = Attention<is_causal = 1>(q, k, v) }"""
+    with pytest.warns(UserWarning, match="single query"):
+        result = convert(text, 23, 22)
+    assert result.run({"v": [[[[1, 2], [3, 4], [5, 6]]]]})[0].tolist() == [[[[1, 2]]]]
+
+
 def test_integer_constants_of_a_function_below_9_are_in_order():
     text = """g (double[2] x) => (double[2] y) { y = local.f(x) }
         <local> f (x) => (y) { t = ThresholdedRelu(x) k = Constant<value = int64 {0}>() c = Cast<to = 11>(k) y = Add(t, c) }"""

@@ -15,7 +15,7 @@ import numpy as np
 import onnx
 
 from tests.conformance.tally import Tally
-from tests.conformance.trial import Outcome, Verdict
+from tests.conformance.trial import Outcome, Verdict, gist
 from tests.support import models, runtime
 from tools.python import opshift
 
@@ -41,6 +41,17 @@ def install(release: str) -> Path:
     return prefix / "bin/python"
 
 
+def _failure(done: subprocess.CompletedProcess[str], source: onnx.ModelProto) -> Verdict:
+    if done.returncode < 0:
+        return Verdict(Outcome.CRASH, f"the old onnxruntime dies of signal {-done.returncode}")
+    if missing := _NO_KERNEL.search(done.stderr):
+        return Verdict(Outcome.UNRUN, missing[0])
+    for node in models.all_nodes(source):
+        if node.domain not in ("", models.ML) and f"for operator {node.op_type}" in done.stderr:
+            return Verdict(Outcome.UNRUN, f"it has an older {node.domain}.{node.op_type}")
+    return Verdict(Outcome.INVALID, gist(done.stderr.strip().rpartition("\n")[2]), done.stderr)
+
+
 def try_model(path: Path, target: int, python: Path, scratch: Path) -> Verdict:
     inputs = path.with_name("inputs.npz")
     source = onnx.load(path, load_external_data=False)
@@ -50,17 +61,17 @@ def try_model(path: Path, target: int, python: Path, scratch: Path) -> Verdict:
     except runtime.ERRORS as error:
         return Verdict(Outcome.NO_SOURCE, str(error))
     try:
-        opshift.convert_file(path, scratch / "model.onnx", target, external_data="copy", force=True)
+        # Local functions are newer than these releases.
+        opshift.convert_file(
+            path, scratch / "model.onnx", target, inline_functions=True, external_data="copy", force=True
+        )
     except opshift.RefusedError as error:
         return Verdict(Outcome.REFUSED, error.blockers[0].reason if error.blockers else str(error))
     np.savez(scratch / "inputs.npz", **{k: v.astype(str) if v.dtype == object else v for k, v in feeds.items()})
     script = Path(__file__).with_name("old_runtime_child.py")
     done = subprocess.run([python, "-I", script, scratch], capture_output=True, text=True, check=False)
     if done.returncode:
-        missing = _NO_KERNEL.search(done.stderr)
-        foreign = missing and sorted({node.domain for node in models.all_nodes(source)} - {"", models.ML})
-        cause = f"{missing[0]}{f' (it uses {foreign})' if foreign else ''}" if missing else done.stderr.strip()[-300:]
-        return Verdict(Outcome.UNRUN if missing else Outcome.INVALID, cause, done.stderr)
+        return _failure(done, source)
     got = np.load(scratch / "outputs.npz")
     for index, value in enumerate(want):
         if found := runtime.difference(got[str(index)], _as_array(value), tolerance=_TOLERANCE):
@@ -90,7 +101,7 @@ def main() -> int:
     python = install(args.release)
     with tempfile.TemporaryDirectory() as scratch:
         tally = Tally((path.parent.name, try_model(path, args.target, python, Path(scratch))) for path in paths)
-    print(tally)
+    print(tally.findings(), tally, sep="\n")
     return int(bool(tally.faults))
 
 

@@ -28,8 +28,9 @@ CASES = [
           "Squeeze Squeeze Scan Unsqueeze Unsqueeze"),
     Exact("batch_gets_an_outer_Scan", 8, 9, "float[N,2] i, float[N,T,2] x", scan(", i, x"), "Scan"),
     Exact("directions_are_renamed", 8, 13, "float[3,2] i, float[3,4,2] x", scan(", i, x", "directions = [1]"), "Scan"),
-    *(Exact(f"sequence_lens_in_direction_{way}", 8, target, "float[3,2] i, float[3,4,2] x, int64[3] n",
-            scan("n, i, x", f"directions = [{way}]"), "Unsqueeze Scan", feed={"n": [4, 1, 3]})
+    *(Exact(f"sequence_lens_in_direction_{way}", 8, target, "float[3,2] i, float[3,T,2] x, int64[3] n",
+            scan("n, i, x", f"directions = [{way}]"), "Unsqueeze Scan", feed={"n": [4, 1, 3]},
+            dims=[{"T": 4}, {"T": 6}])
       for way, target in ((0, 9), (1, 10), (0, 11), (1, 18))),
     Malformed("too_many_scan_inputs", 8, 9, f"float[3,2] i, float[3,4,2] x => {OUTPUTS}", scan(", i, x", count=3),
               "num_scan_inputs"),

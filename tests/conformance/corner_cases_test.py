@@ -166,7 +166,8 @@ def test_a_single_causal_query_comes_with_a_warning():
 
 def test_integer_constants_of_a_function_below_9_are_in_order():
     text = """g (double[2] x) => (double[2] y) { y = local.f(x) }
-        <local> f (x) => (y) { t = ThresholdedRelu(x) k = Constant<value = int64 {0}>() c = Cast<to = 11>(k) y = Add(t, c) }"""
+        <local> f (x) => (y) { t = ThresholdedRelu(x)
+        k = Constant<value = int64 {0}>() c = Cast<to = 11>(k) y = Add(t, c) }"""
     result = convert(text, 10, 8)
     assert result.constant("Cast", 0, 0).dtype == np.float64
     assert result.run({"x": [0.5, 3]})[0].tolist() == [0, 3]

@@ -39,7 +39,7 @@ absl::Status Mod(Builder& b) {
   if (!ir::IsInteger(type)) return Refuse("older operators cannot give the exact remainder of floats");
   Value *x = b.in(0), *divisor = b.in(1);
   Value* rest = Sub(b, x, Mul(b, Div(b, x, divisor), divisor));
-  if (b.Int("fmod") || (IsNonNegative(b, x) && IsNonNegative(b, divisor))) return b.Replace(rest);
+  if (b.Int("fmod") || ir::IsUnsigned(type)) return b.Replace(rest);
   // Div truncates, and the remainder must have the divisor's sign.
   const auto real = [&](Value* v) { return Cast(b, v, ir::kFloat); };
   Value* opposed = Less(b, Mul(b, real(rest), real(divisor)), b.Scalar(ir::kFloat, 0));

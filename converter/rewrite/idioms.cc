@@ -28,7 +28,10 @@ bool ProveNonNegative(Builder& b, const Value* x, int& budget) {
   if (IsOneOf(op, {"ArgMax", "ArgMin", "NonMaxSuppression", "NonZero", "Shape", "Size"})) return true;
   if (op == "TopK") return x == node->output(1);
   if (op == "Range") return prove(node->input(0)) && prove(node->input(2));
-  if (op == "Cast") return b.TypeOf(x) == ir::kInt64 && prove(node->input(0));
+  if (op == "Cast") {
+    const DataType from = b.TypeOf(node->input(0));
+    return b.TypeOf(x) == ir::kInt64 && from != ir::kUint64 && from != ir::kUndefined && prove(node->input(0));
+  }
   if (op == "Max") return std::ranges::any_of(node->inputs(), prove);
   if (IsOneOf(op, {"Add", "Concat", "Div", "Min", "Mul"})) return std::ranges::all_of(node->inputs(), prove);
   return IsOneOf(op, {"Expand", "Flatten", "Gather", "Identity", "Reshape", "Slice", "Squeeze", "Tile", "Transpose",

@@ -78,6 +78,7 @@ absl::Status Because(std::string_view why, const absl::Status& status);
 // Whether the axes are provably of one length. They may count from the end.
 bool SameLength(Builder& b, const Value* x, int64_t x_axis, const Value* y, int64_t y_axis);
 bool SameShape(Builder& b, const Value* x, const Value* y);
+// For lengths and indices: it assumes that their sums and products do not overflow.
 bool IsNonNegative(Builder& b, const Value* x);
 // Adds `length`, which broadcasts against them, to the negative indices. The result is int64 if it changes.
 Value* WrapIndices(Builder& b, Value* indices, Value* length);

@@ -37,6 +37,8 @@ CASES = [
     Exact("Mod_of_unsigned", 10, 9, "uint8[3] x, uint8 z = {7}", "y = Mod(x, z)", "... Sub Cast", lacks="Less",
           feed={"x": [255, 7, 0]}),
     Refused("Mod_of_floats", 10, 9, "float[4] x", "y = Mod<fmod = 1>(x, x)", "remainder of floats"),
+    Exact("Mod_of_a_product_that_overflows", 10, 9, "uint32[3] x, int64 k = {4611686018427387905}, int64 m = {7}",
+          "w = Cast<to = 7>(x) h = Mul(w, k) y = Mod(h, m)", "... Less ... Add", feed={"x": [1, 2, 3]}),
     Refused("Mod_of_unknown_type", 10, 9, "int32[4] x", "y = Mod(x, x)", "element type", untyped="x"),
     *(Exact(f"IsInf_{positive}_{negative}", 10, 7, "float[8] x",
             f"y = IsInf<detect_positive = {positive}, detect_negative = {negative}>(x)", ops,

@@ -18,6 +18,8 @@ CASES = [
     *(Exact(f"{op}_of_{kind}", 18, 17, f"{kind}[6,1] x, {kind}[6] z", f"y = {op}(x, z)", "... ReduceSum ...",
             feed={"x": patterns(kind)[:, None], "z": patterns(kind)})
       for op in ("BitwiseAnd", "BitwiseOr", "BitwiseXor") for kind in TYPES),
+    Exact("top_bit_of_uint64_survives_the_lowering_of_Mod", 18, 9, "uint64[6,1] x, uint64[6] z", "y = BitwiseAnd(x, z)",
+          "... ReduceSum ...", lacks="Mod", feed={"x": patterns("uint64")[:, None], "z": patterns("uint64")}),
     *(Exact(f"BitwiseNot_of_{kind}", 18, 17, f"{kind}[6] x", "y = BitwiseNot(x)", "Sub", feed={"x": patterns(kind)})
       for kind in TYPES),
     *(Exact(f"{kind}_shifts_{way}", 11, 10, f"{kind}[6,1] x, {kind}[3] n", f'y = BitShift<direction = "{way}">(x, n)',

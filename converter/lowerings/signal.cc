@@ -26,7 +26,9 @@ double Coefficient(const Transform& t, int64_t input, int64_t input_part, int64_
   if (input_part == 1) term *= std::complex<double>(0, 1);
   // A one-sided spectrum leaves out the mirror image of its inner bins.
   if (t.output_parts == 1 && input > 0 && 2 * input != t.length) term *= 2;
-  return output_part == 0 ? term.real() : term.imag();
+  const double part = output_part == 0 ? term.real() : term.imag();
+  // The sine of a rounded pi is not quite 0, and its sign would turn the phase of a real bin by a whole circle.
+  return std::abs(part) < 1e-12 * std::abs(term) ? 0 : part;
 }
 
 absl::Status CheckSize(const Transform& t) {

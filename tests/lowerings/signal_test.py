@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support.cases import Close, Malformed, Refused
+from tests.support.rewrite import convert
 
 PRODUCT = "Reshape MatMul Reshape"
 FRAMES = "Transpose Conv Transpose Reshape"
@@ -88,3 +89,8 @@ CASES = [
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_lowering(case):
     case.check()
+
+
+def test_the_outer_bins_of_a_real_signal_are_exactly_real():
+    result = convert("g (double[1,20,1] x) => (double[1,11,2] y) { y = DFT<onesided = 1>(x) }", 17, 13)
+    assert result.run()[0][0, [0, 10], 1].tolist() == [0, 0]

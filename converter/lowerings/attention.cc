@@ -30,7 +30,9 @@ Value* RepeatHeads(Builder& b, Value* x, Value* query) {
 // What to add to the scores, or null. As in onnxruntime, hidden keys get the lowest finite value and not minus
 // infinity, so that a row of padding gives numbers instead of NaN.
 Value* Bias(Builder& b, Value* scores, Value* query, Value* keys) {
-  Value *bias = b.in(3), *hidden = Extreme(b, b.TypeOf(scores)), *zero = Like(b, scores, 0);
+  Value *bias = b.in(3), *zero = Like(b, scores, 0);
+  // For doubles it has no kernel, and runs the standard's body.
+  Value* hidden = b.TypeOf(scores) == ir::kDouble ? Like(b, scores, -INFINITY) : Extreme(b, b.TypeOf(scores));
   if (bias) bias = b.TypeOf(bias) == ir::kBool ? Where(b, bias, zero, hidden) : CastLike(b, bias, scores);
   if (!b.Int("is_causal")) return bias;
   Value *rows = Unsqueeze(b, Iota(b, ScalarLength(b, query, 2)), {1}), *columns = Iota(b, ScalarLength(b, keys, 2));

@@ -17,13 +17,13 @@ Value* ByDoubling(Builder& b, Value* x, int64_t axis, int64_t length) {
   return x;
 }
 
-Value* ByScan(Builder& b, Value* start, Value* x, int64_t axis) {
+Value* ByScan(Builder& b, Value* start, Value* x, int64_t rank, int64_t axis) {
   const Facts slice = {.type = b.TypeOf(x), .shape = b.FactsOf(start).shape};
   ir::Graph* body = b.Subgraph({slice, slice}, [&](ValueSpan in) { return Values(2, Combine(b, in[0], in[1])); });
-  return b.Emit(
-      "", kDialect, "Scan", {start, x},
-      {{"body", body}, {"num_scan_inputs", 1}, {"scan_input_axes", Ints{axis}}, {"scan_output_axes", Ints{axis}}},
-      2)[1];
+  // Scan could move the axis itself, but there onnxruntime crashes on an empty tensor.
+  const Values inputs = {start, MoveAxis(b, x, rank, axis, 0)};
+  return MoveAxis(b, b.Emit("", kDialect, "Scan", inputs, {{"body", body}, {"num_scan_inputs", 1}}, 2)[1], rank, 0,
+                  axis);
 }
 
 absl::Status Accumulate(Builder& b) {
@@ -39,9 +39,9 @@ absl::Status Accumulate(Builder& b) {
   if (const std::optional<int64_t> length = b.LengthOf(x, axis)) {
     x = ByDoubling(b, exclusive ? Slice(b, Concat(b, {neutral, x}, axis), axis, 0, *length) : x, axis, *length);
   } else {
-    RETURN_IF_ERROR(b.NeedRank(x).status());  // onnxruntime runs no Scan without.
+    ASSIGN_OR_RETURN(const int64_t rank, b.NeedRank(x));  // onnxruntime runs no Scan without.
     // The extra first slice also keeps the Scan from being empty, which runtimes reject.
-    x = ByScan(b, Squeeze(b, neutral, {axis}), Concat(b, {neutral, x}, axis), axis);
+    x = ByScan(b, Squeeze(b, neutral, {axis}), Concat(b, {neutral, x}, axis), rank, axis);
     x = exclusive ? Slice(b, x, axis, 0, -1) : Slice(b, x, axis, 1, kToEnd);
   }
   return b.Replace(Cast(b, reverse ? Reverse(b, x, axis) : x, type));

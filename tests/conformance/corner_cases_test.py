@@ -164,6 +164,21 @@ def test_a_single_causal_query_comes_with_a_warning():
     assert result.run({"v": [[[[1, 2], [3, 4], [5, 6]]]]})[0].tolist() == [[[[1, 2]]]]
 
 
+def test_a_running_sum_along_a_later_axis_of_an_empty_tensor():
+    result = convert("g (float[N,M] x) => (float[N,M] y) <int64 a = {1}> { y = CumSum(x, a) }", 11, 10)
+    assert result.attributes("Scan").keys() == {"body", "num_scan_inputs"}
+    result.assert_same(dims={"N": 0})
+    result.assert_same()
+
+
+def test_hidden_scores_of_doubles_are_infinite():
+    text = """g (double[1,1,2,2] x) => (double[1,1,2,2] y, double[1,1,2,2] scores) {
+        y, "", "", scores = Attention<is_causal = 1, qk_matmul_output_mode = 2, scale = 1.0>(x, x, x) }"""
+    result = convert(text, 23, 22)
+    assert result.constant("Add", 1).tolist() == [[0, -np.inf], [0, 0]]
+    result.assert_same()
+
+
 def test_integer_constants_of_a_function_below_9_are_in_order():
     text = """g (double[2] x) => (double[2] y) { y = local.f(x) }
         <local> f (x) => (y) { t = ThresholdedRelu(x)

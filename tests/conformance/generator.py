@@ -111,6 +111,8 @@ def _write(
         with contextlib.suppress(*runtime.ERRORS, ValueError):  # The reference has gaps too.
             outputs = dict(zip(draft.outputs, runtime.run(model, attempt.feeds), strict=True))
             by_the_text = _evaluate(draft) if draft.departure else {}
+            # The reference lets numpy widen integers.
+            by_the_text = {name: np.asarray(value, outputs[name].dtype) for name, value in by_the_text.items()}
             if any(np.ndim(value) != np.ndim(outputs[name]) for name, value in by_the_text.items()):
                 continue  # No declaration of the output would fit both.
             vars(interface).update(vars(attempt))

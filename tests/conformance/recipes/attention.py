@@ -55,6 +55,7 @@ def attention(d: Draft) -> None:
         softcap = (
             None  # Else the scores of hidden keys would be right by neither: the text has -inf, and runtimes do not.
         )
+        causal = causal if queries > 1 else None
     if softcap and (causal or named.keys() & {"attn_mask", "nonpad_kv_seqlen"}):
         d.departure = "Attention applies softcap after the mask, so hidden keys count"
     elif causal and queries == 1:

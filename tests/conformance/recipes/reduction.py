@@ -12,6 +12,8 @@ from tests.conformance.recipes.registry import EXACT, ROUNDED, recipe
 def reduce(d: Draft) -> None:
     # The logarithm of an integer has no defined rounding, and the mean of nothing no value.
     x = d.first(among=FLOATS if "Log" in d.op else None, empty=d.op != "ReduceMean")
+    if x.array.size == 0 and x.dtype == np.float16:  # From opset 18 this corrupts onnxruntime's heap.
+        x = d.data(x.array.astype(np.float32))
     if d.op == "ReduceLogSum":
         x = d.data(np.asarray(np.abs(x.array) + 0.5, x.dtype))
     axes = d.axes(x.rank, 0) if d.chance(0.8) else None

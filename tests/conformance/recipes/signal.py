@@ -23,13 +23,12 @@ def dft(d: Draft) -> None:
 
 @recipe("STFT", ROUNDED, 2)
 def stft(d: Draft) -> None:
-    # onnxruntime strides through a complex signal twice as fast as it should, so only its first frame is sound.
+    # onnxruntime strides through a complex signal twice as fast as it should, and reads past its window. Only a
+    # first frame without a window is sound.
     frame, parts, index = d.integer(2, 8), d.pick(1, 1, 1, 2), d.dtype(1)
     batch, more = (d.integer(1, 2), d.integer(0, 8)) if parts == 1 else (1, 0)
     x = d.data(d.values(d.dtype(), [batch, frame + more, parts]))
-    window = d.other(x.dtype, [frame]) if d.chance() else None
-    if window and parts == 2:
-        d.departure = "STFT reads the window of a complex signal as complex"
+    window = d.other(x.dtype, [frame]) if parts == 1 and d.chance() else None
     d.precision = min(d.precision, 4)
     length = d.given(frame, index) if window is None or d.chance() else None
     d.emit(x, d.given(d.integer(1, 4), index), window, length, onesided=d.flag() if parts == 1 else 0)

@@ -69,6 +69,10 @@ def _is_foreign(value: Any) -> bool:
 def _load(job: Job) -> tuple[onnx.ModelProto, dict[str, Any], list[Any]]:
     folder = _DATA / job.name
     model, data = onnx.load(folder / "model.onnx"), folder / "test_data_set_0"
+    for node in model.graph.node:
+        # onnxruntime's default is en_US, which few machines have installed.
+        if node.op_type == "StringNormalizer" and all(attribute.name != "locale" for attribute in node.attribute):
+            node.attribute.append(helper.make_attribute("locale", "C.UTF-8"))
     given = {tensor.name for tensor in model.graph.initializer}
     inputs = [value for value in model.graph.input if value.name not in given]
     feeds = {value.name: _read(data / f"input_{i}.pb", value.type) for i, value in enumerate(inputs)}

@@ -27,8 +27,8 @@ def test_a_rank_survives_run_time_arguments(opset, nodes, rank):
 
 @pytest.mark.parametrize("opset", [11, 18])
 def test_lengths_are_followed_through_shape_arithmetic(opset):
-    text = """g (float[N,S,32] x) => (float[N,S,4,4] y) <int64[1] zero = {0}, int64[1] two = {2}, int64[2] tail = {-1, 8},
-                                                       int64[1] last = {3}, int64[1] end = {8}> {
+    text = """g (float[N,S,32] x) => (float[N,S,4,4] y) <int64[1] zero = {0}, int64[1] two = {2},
+            int64[2] tail = {-1, 8}, int64[1] last = {3}, int64[1] end = {8}> {
         s = Shape(x)  head = Slice(s, zero, two)  wanted = Concat<axis = 0>(head, tail)
         t = Reshape(x, wanted)  y = Slice(t, zero, end, last, two) }"""
     result = convert(text, opset, 9)

@@ -66,7 +66,8 @@ def test_an_orphan_that_an_annotation_names_stays():
 
 
 def test_equal_new_constants_are_one():
-    text = "g (float[2,3] x) => (float[1,3] y, float[1,3] z) { y = ReduceMax<axes = [0]>(x)  z = ReduceMin<axes = [0]>(x) }"
+    text = """g (float[2,3] x) => (float[1,3] y, float[1,3] z) {
+        y = ReduceMax<axes = [0]>(x)  z = ReduceMin<axes = [0]>(x) }"""
     assert len(convert(text, 13, 18).model.graph.initializer) == 1
 
 

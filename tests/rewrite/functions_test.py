@@ -69,7 +69,8 @@ def test_constants_and_types_come_from_the_arguments():
     result = convert(
         """g (float[2,3] x, double[2,3] d) => (float[2,1] y, double[1,3] z) <int64[1] one = {1}, int64[1] zero = {0}> {
                y = local.f(x, one)  z = local.f(d, zero) }
-           <local> f (a, axes) => (b) { s = ReduceSum(a, axes)  k = Constant<value_float = 2.0>()  c = CastLike(k, a)  b = Mul(s, c) }""",
+           <local> f (a, axes) => (b) {
+               s = ReduceSum(a, axes)  k = Constant<value_float = 2.0>()  c = CastLike(k, a)  b = Mul(s, c) }""",
         15,
         12,
     )
@@ -164,5 +165,5 @@ def test_recursion_is_malformed():
     model = models.parse(
         "g (float[2] x) => (float[2] y) { y = local.f(x) } <local> f (a) => (b) { b = local.f(a) }", 13
     )
-    with pytest.raises(opshift.InputError, match="'f'|local.f"):
+    with pytest.raises(opshift.InputError, match=r"'f'|local\.f"):
         opshift.convert_version(model, 14)

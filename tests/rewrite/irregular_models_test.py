@@ -29,7 +29,7 @@ def test_a_model_without_the_default_domain_gains_it():
 def test_a_standard_node_without_its_import_is_malformed():
     model = models.parse(PLAIN, 13, ml=1)
     del model.opset_import[0]
-    with pytest.raises(opshift.InputError, match="no opset of ai.onnx is imported"):
+    with pytest.raises(opshift.InputError, match=r"no opset of ai\.onnx is imported"):
         opshift.convert_version(model, 21)
 
 

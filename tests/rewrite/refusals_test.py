@@ -33,7 +33,8 @@ def test_one_run_finds_them_all():
 
 
 def test_an_upgrade_names_the_highest_opset_in_reach():
-    text = """g (float[2,3] x, float[3] p) => (float[3] saved) { y, m, v, saved, other = BatchNormalization(x, p, p, p, p) }"""
+    text = """g (float[2,3] x, float[3] p) => (float[3] saved) {
+        y, m, v, saved, other = BatchNormalization(x, p, p, p, p) }"""
     assert assert_refused(text, 9, 21, "saved mean").reachable_opset == 13
 
 

@@ -60,7 +60,8 @@ NESTED = """
         y = Loop<body = each (int64 i, bool go) => (bool on, float[?,?] row) {
             on = Identity(go)
             row = If<then_branch = outer () => (float[?,?] t) { t = ReduceMax(x, axes) },
-                     else_branch = own () => (float[?,?] e) { mine = Constant<value_ints = [0]>()  e = ReduceMax(x, mine) }>(c)
+                     else_branch = own () => (float[?,?] e) {
+                         mine = Constant<value_ints = [0]>()  e = ReduceMax(x, mine) }>(c)
         }>(twice, "") }"""
 
 
@@ -75,7 +76,8 @@ def test_subgraphs_see_outer_constants_at_any_depth(condition):
 def test_new_names_avoid_those_of_nested_graphs():
     text = """g (float[2,3] x, bool c) => (float[1,3] y, float[2,3] z) {
         y = ReduceMax<axes = [0]>(x)
-        z = If<then_branch = a () => (float[2,3] NAME) { NAME = Relu(x) }, else_branch = b () => (float[2,3] e) { e = Neg(x) }>(c) }"""
+        z = If<then_branch = a () => (float[2,3] NAME) { NAME = Relu(x) },
+               else_branch = b () => (float[2,3] e) { e = Neg(x) }>(c) }"""
     first = convert(text, 13, 18).node("ReduceMax").input[1]
     result = convert(text.replace("NAME", first), 13, 18)
     assert result.node("ReduceMax").input[1] != first
@@ -84,7 +86,8 @@ def test_new_names_avoid_those_of_nested_graphs():
 
 def test_a_subgraph_of_a_custom_operator_is_converted():
     model = models.parse(
-        "g (float[2,3] x) => (float[1,3] y) { y = acme.Run<body = b () => (float[1,3] r) { r = ReduceMax<axes = [0]>(x) }>() }",
+        """g (float[2,3] x) => (float[1,3] y) {
+               y = acme.Run<body = b () => (float[1,3] r) { r = ReduceMax<axes = [0]>(x) }>() }""",
         13,
     )
     model.opset_import.add(domain="acme", version=7)

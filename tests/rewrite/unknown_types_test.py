@@ -13,7 +13,8 @@ def hidden(element, nodes, opset, *, others="", output="float"):
     """`nodes` compute `y` from `t`, a copy of `x` made by an operator that only onnxruntime knows."""
     model = models.parse(
         f"""g ({element}[2,3,4] x {others}) => ({output}[2,?,?] y) <int32 first = {{0}}, int64[1] axes = {{0}}> {{
-                wide = com.microsoft.ExpandDims(x, first)  t = Squeeze{"(wide, axes)" if opset > 12 else "<axes = [0]>(wide)"}
+                wide = com.microsoft.ExpandDims(x, first)
+                t = Squeeze{"(wide, axes)" if opset > 12 else "<axes = [0]>(wide)"}
                 {nodes} }}""",
         opset,
     )

@@ -4,6 +4,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/debugging/leak_check.h"
+#include "absl/strings/str_cat.h"
 #include "converter/check/check.h"
 #include "converter/rewrite/driver.h"
 #include "converter/steps.h"
@@ -33,6 +34,20 @@ absl::Status CheckResult(const Model::State& result, ReadSource read_source, con
   ASSIGN_OR_RETURN(const std::vector<std::string> warnings, check::Judge(findings, inherited));
   report.warnings.insert(report.warnings.end(), warnings.begin(), warnings.end());
   return absl::OkStatus();
+}
+
+// Declarations are the user's, so false ones go only if the result would fail a check that the source passed.
+absl::Status CheckAndMend(Model::State& result, const FalseShapes& false_shapes, ReadSource read_source,
+                          const Options& options, Report& report) {
+  const absl::Status checked = CheckResult(result, read_source, options, report);
+  if (!absl::IsInternal(checked) || false_shapes.empty()) return checked;
+  const std::vector<std::string> names = false_shapes.Retract(result.model);
+  if (names.empty()) return checked;
+  report.warnings.push_back(absl::StrCat(
+      "the source declares a shape for '", names.front(), "'",
+      names.size() > 1 ? absl::StrCat(" (and ", names.size() - 1, " more)") : "",
+      " that its nodes do not produce; the target opset would reject that, so the wrong parts are now unknown"));
+  return CheckResult(result, read_source, options, report);
 }
 
 // The imports follow the graph, so a file that was cut between the two still parses.
@@ -65,15 +80,19 @@ absl::StatusOr<Report> RunOnFile(const io::Path& input, const io::Path& path, co
   ASSIGN_OR_RETURN(std::unique_ptr<io::Output> output, io::Output::Open(source, path, std::move(output_options)));
   RETURN_IF_ERROR(output->StartCopying());
 
-  absl::StatusOr<Report> report = ConvertOpsets(state->model, source, options);
+  FalseShapes false_shapes;
+  absl::StatusOr<Report> report = ConvertOpsets(state->model, source, options, &false_shapes);
   if (!report.ok()) {
     output.reset();
     return InFile(input, AddReachableOpset(report.status(), read_source, source, options));
   }
   RETURN_IF_ERROR(Cancellation(options));
 
-  std::future<absl::Status> staged = std::async([&] { return output->Stage(state->model); });
-  const absl::Status checked = WithoutExceptions([&] { return CheckResult(*state, read_source, options, *report); });
+  // A model that the check may yet mend must not be written meanwhile.
+  const std::launch when = false_shapes.empty() ? std::launch::async | std::launch::deferred : std::launch::deferred;
+  std::future<absl::Status> staged = std::async(when, [&] { return output->Stage(state->model); });
+  const absl::Status checked =
+      WithoutExceptions([&] { return CheckAndMend(*state, false_shapes, read_source, options, *report); });
   if (!checked.ok()) {
     output->Abandon();
     return InFile(input, checked);
@@ -88,10 +107,11 @@ absl::StatusOr<ConvertedProto> RunOnMessage(const onnx::ModelProto& proto, const
   const auto read_source = [&] { return ImportMessage(proto); };
   Model::State state;
   ASSIGN_OR_RETURN(state.model, read_source());
-  absl::StatusOr<Report> report = ConvertOpsets(state.model, state.reader(), options);
+  FalseShapes false_shapes;
+  absl::StatusOr<Report> report = ConvertOpsets(state.model, state.reader(), options, &false_shapes);
   if (!report.ok()) return AddReachableOpset(report.status(), read_source, state.reader(), options);
   RETURN_IF_ERROR(Cancellation(options));
-  RETURN_IF_ERROR(CheckResult(state, read_source, options, *report));
+  RETURN_IF_ERROR(CheckAndMend(state, false_shapes, read_source, options, *report));
   return ConvertedProto{ir::ToProto(state.model), *std::move(report)};
 }
 

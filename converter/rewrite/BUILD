@@ -77,6 +77,16 @@ opshift_library(
 )
 
 opshift_library(
+    name = "false_shapes",
+    srcs = ["false_shapes.cc"],
+    hdrs = ["false_shapes.h"],
+    deps = [
+        "//converter/analysis",
+        "//ir:visit",
+    ],
+)
+
+opshift_library(
     name = "conversion",
     srcs = [
         "calls.cc",
@@ -87,6 +97,7 @@ opshift_library(
     hdrs = ["conversion.h"],
     deps = [
         ":call_graph",
+        ":false_shapes",
         ":stepper",
         "//converter:options",
         "//converter:report",
@@ -105,6 +116,7 @@ opshift_library(
     hdrs = ["driver.h"],
     implementation_deps = [":conversion"],
     deps = [
+        ":false_shapes",
         "//converter:options",
         "//converter:report",
         "//ir:model",

@@ -104,6 +104,7 @@ void Conversion::ConvertNode(ir::Node& node) {
     return Fail(node, node.label(), Malformed(absl::StrCat("no opset of ", DomainName(node.domain()), " is imported")));
   }
   Infer(node, history, opset);
+  NoteFalseShapes(node);
   if (opset == 0 || (history.versions.empty() && !node.domain().empty()) || TargetOf(node.domain()) == opset) return;
 
   const Value* output = node.output(0);
@@ -123,6 +124,14 @@ void Conversion::Infer(ir::Node& node, const OperatorHistory& history, int opset
     return ConvertSubgraph(node, *attribute.graph(), inputs);
   });
   for (ir::Graph* graph : node.subgraphs()) ConvertSubgraph(node, *graph, {});
+}
+
+// Strict inference ignores what a function declares.
+void Conversion::NoteFalseShapes(const ir::Node& node) {
+  if (rewrite_depth_ > 0 || scope_ != &model_scope_) return;
+  for (const Value* output : node.outputs()) {
+    if (output && output->declared_type()) false_shapes_.Note(*output, analysis_.Of(output));
+  }
 }
 
 void Conversion::Analyse(ir::Node& node, int opset) {

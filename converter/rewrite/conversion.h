@@ -9,6 +9,7 @@
 #include "converter/options.h"
 #include "converter/report.h"
 #include "converter/rewrite/call_graph.h"
+#include "converter/rewrite/false_shapes.h"
 #include "converter/rewrite/stepper.h"
 #include "ir/model.h"
 #include "ir/names.h"
@@ -33,6 +34,7 @@ class Conversion final : public RewriteHost {
   // Blockers are not a failure here, so that one run finds them all.
   absl::Status Run();
   const std::vector<DomainBlocker>& blockers() const { return blockers_; }
+  const FalseShapes& false_shapes() const { return false_shapes_; }
 
   Analysis& analysis() override { return analysis_; }
   std::string FreshName(std::string_view hint) override { return scope_->names.Fresh(hint); }
@@ -86,6 +88,7 @@ class Conversion final : public RewriteHost {
   void ConvertNode(ir::Node& node);
   void Infer(ir::Node& node, const OperatorHistory& history, int opset);
   std::vector<Facts> ConvertSubgraph(const ir::Node& owner, ir::Graph& graph, absl::Span<const Facts> inputs);
+  void NoteFalseShapes(const ir::Node& node);
   void RetargetImports();
   void FinishScope();
   void CorrectDeclaredShapes();
@@ -113,6 +116,7 @@ class Conversion final : public RewriteHost {
   std::vector<Place> places_;
   absl::flat_hash_set<std::string_view> annotated_;  // Names that the model mentions outside its nodes.
   std::vector<DomainBlocker> blockers_;
+  FalseShapes false_shapes_;
   absl::flat_hash_set<std::string> said_;
   absl::Status status_;
   int rewrite_depth_ = 0;

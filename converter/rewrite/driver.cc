@@ -95,7 +95,8 @@ absl::Status RefusalOf(const std::vector<Conversion::DomainBlocker>& blockers, c
   return RefusalStatus(refusal);
 }
 
-absl::StatusOr<Report> Convert(ir::Model& model, const ir::TensorReader& reader, const Options& options) {
+absl::StatusOr<Report> Convert(ir::Model& model, const ir::TensorReader& reader, const Options& options,
+                               FalseShapes* false_shapes) {
   ASSIGN_OR_RETURN(const Targets targets, TargetsOf(options));
   if (!model.graph) return absl::InvalidArgumentError("the model has no graph");
   Report report;
@@ -131,6 +132,7 @@ absl::StatusOr<Report> Convert(ir::Model& model, const ir::TensorReader& reader,
         AddImport(model, domain, target);
     }
     if (!conversion.blockers().empty()) return RefusalOf(conversion.blockers(), model);
+    if (false_shapes) *false_shapes = conversion.false_shapes();
   }
   RETURN_IF_ERROR(SetIrVersion(model, move, options.ir_version, report));
   return report;
@@ -138,9 +140,10 @@ absl::StatusOr<Report> Convert(ir::Model& model, const ir::TensorReader& reader,
 
 }  // namespace
 
-absl::StatusOr<Report> ConvertOpsets(ir::Model& model, const ir::TensorReader& reader, const Options& options) {
+absl::StatusOr<Report> ConvertOpsets(ir::Model& model, const ir::TensorReader& reader, const Options& options,
+                                     FalseShapes* false_shapes) {
   try {
-    return Convert(model, reader, options);
+    return Convert(model, reader, options, false_shapes);
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("out of memory");
   } catch (const std::exception& error) {

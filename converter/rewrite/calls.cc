@@ -103,7 +103,7 @@ void Conversion::ConvertCall(ir::Node& node, int index) {
   for (size_t i = 0; i < instance.outputs.size(); ++i) {
     if (node.output(i)) analysis_.Define(node.output(i), Translate(instance.outputs[i], translation, analysis_));
   }
-  NoteFalseShapes(node);
+  if (rewrite_depth_ == 0) NoteFalseShapes(node);
 }
 
 Conversion::Instance Conversion::Instantiate(int index, const Binding* binding, absl::Span<const Facts> arguments) {

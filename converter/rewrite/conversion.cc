@@ -104,7 +104,7 @@ void Conversion::ConvertNode(ir::Node& node) {
     return Fail(node, node.label(), Malformed(absl::StrCat("no opset of ", DomainName(node.domain()), " is imported")));
   }
   Infer(node, history, opset);
-  NoteFalseShapes(node);
+  if (rewrite_depth_ == 0) NoteFalseShapes(node);
   if (opset == 0 || (history.versions.empty() && !node.domain().empty()) || TargetOf(node.domain()) == opset) return;
 
   const Value* output = node.output(0);
@@ -128,7 +128,7 @@ void Conversion::Infer(ir::Node& node, const OperatorHistory& history, int opset
 
 // Strict inference ignores what a function declares.
 void Conversion::NoteFalseShapes(const ir::Node& node) {
-  if (rewrite_depth_ > 0 || scope_ != &model_scope_) return;
+  if (scope_ != &model_scope_) return;
   for (const Value* output : node.outputs()) {
     if (output && output->declared_type()) false_shapes_.Note(*output, analysis_.Of(output));
   }

@@ -45,6 +45,7 @@ class Conversion final : public RewriteHost {
   Value* Constant(ir::Graph& graph, Literal literal) override;
   bool IsPooledConstant(const Value* value) const override { return scope_->pooled.contains(value); }
   void RemoveIfUnused(Value* value) override { scope_->orphans.push_back(value); }
+  void NoteFalseShapes(const ir::Node& node) override;
   void Warn(std::string message) override;
   void InferredShapesChange() override { shapes_change_ = true; }
 
@@ -88,7 +89,6 @@ class Conversion final : public RewriteHost {
   void ConvertNode(ir::Node& node);
   void Infer(ir::Node& node, const OperatorHistory& history, int opset);
   std::vector<Facts> ConvertSubgraph(const ir::Node& owner, ir::Graph& graph, absl::Span<const Facts> inputs);
-  void NoteFalseShapes(const ir::Node& node);
   void RetargetImports();
   void FinishScope();
   void CorrectDeclaredShapes();

@@ -28,6 +28,8 @@ class RewriteHost {
   // The value, and whatever only it needs, goes at the end if nothing uses it by then.
   virtual void RemoveIfUnused(ir::Value* value) = 0;
 
+  // For a node that is still as the source had it: remembers the declared shapes that its analysis disproves.
+  virtual void NoteFalseShapes(const ir::Node& node) = 0;
   virtual void Warn(std::string message) = 0;
   // Shapes that the model declares by the older inference will be corrected.
   virtual void InferredShapesChange() = 0;

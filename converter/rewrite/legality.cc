@@ -44,6 +44,16 @@ absl::Status CheckWellFormed(const ir::Node& node, const OperatorVersion& versio
   return absl::OkStatus();
 }
 
+absl::Status CheckFitsNamesake(const ir::Node& node, const OperatorVersion& namesake, const Analysis& analysis) {
+  std::string misfit(CheckWellFormed(node, namesake, analysis).message());
+  for (const ir::Attribute& attribute : node.attributes) {
+    if (!namesake.attribute(attribute.name())) misfit = absl::StrCat("it has no attribute '", attribute.name(), "'");
+  }
+  if (misfit.empty()) return absl::OkStatus();
+  return Refuse(
+      absl::StrCat("it is not standard at its own opset, and the target's operator of that name differs: ", misfit));
+}
+
 absl::Status FitSignature(Builder& b, const OperatorVersion& next) {
   const ir::Node& node = b.node();
   for (size_t i = node.attributes.size(); i-- > 0;) {

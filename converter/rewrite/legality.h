@@ -10,6 +10,9 @@ namespace opshift {
 // The counts and the attributes that inference and the rules rely on.
 absl::Status CheckWellFormed(const ir::Node& node, const OperatorVersion& version, const Analysis& analysis);
 
+// For an operator that is unknown at the source's opset: refuses a node that the target's schema would reject.
+absl::Status CheckFitsNamesake(const ir::Node& node, const OperatorVersion& namesake, const Analysis& analysis);
+
 // Drops what `next` lacks and the node does not need; refuses if it needs it.
 absl::Status FitSignature(Builder& b, const OperatorVersion& next);
 

@@ -47,8 +47,11 @@ absl::Status Stepper::Advance(Trip& trip, int opset) {
     const OperatorVersion* next = at < stop ? at + 1 : at - 1;
     RETURN_IF_ERROR(Step(trip, *at, *next));
     if (node.is_removed()) return absl::OkStatus();
-    // The oldest schemas have no inference.
-    if (!at->infer && next->infer && next > at) host_.Analyse(node, next->since);
+    // The oldest schemas have no inference, and those of ai.onnx.ml little.
+    if ((!at->infer || node.domain() == kMlDomain) && next->infer && next > at) {
+      host_.Analyse(node, next->since);
+      if (trip.depth == 0 && !trip.changed) host_.NoteFalseShapes(node);
+    }
     at = next;
   }
   if (missing) return Lower(trip, stop, stop->since, target);
@@ -77,6 +80,11 @@ absl::Status Stepper::Lower(Trip& trip, const OperatorVersion* version, int opse
     // The experiments of the first opsets have lowerings and no schemas; runtimes dropped them at 10.
     const Rewrite experiment = target > opset && opset < 10 ? ExperimentOf(trip.node, target) : nullptr;
     if (experiment) return Apply(trip, nullptr, target, "", experiment);
+    if (const OperatorVersion* namesake = trip.history.At(target)) {
+      const std::string way_out = absl::StrCat("target opset ", trip.history.versions.front().since - 1, " or earlier");
+      RETURN_IF_ERROR(Apply(trip, nullptr, target, way_out,
+                            [&](Builder&) { return CheckFitsNamesake(trip.node, *namesake, host_.analysis()); }));
+    }
     host_.Warn(absl::StrCat(trip.node.op_type(), " is not a standard operator of ", DomainName(trip.node.domain()),
                             " opset ", opset, "; it was passed through unchanged"));
     return absl::OkStatus();

@@ -57,6 +57,18 @@ def test_the_output_of_a_call(tmp_path):
     result.assert_same()
 
 
+def test_two_targets_declared_as_one_as_skl2onnx_does(tmp_path):
+    text = """g (float[N,1] x) => (float[N,1] t) { t = ai.onnx.ml.TreeEnsembleRegressor<
+        n_targets = 2, nodes_treeids = [0, 0, 0], nodes_nodeids = [0, 1, 2], nodes_featureids = [0, 0, 0],
+        nodes_modes = ["BRANCH_LEQ", "LEAF", "LEAF"], nodes_values = [0.0, 0.0, 0.0],
+        nodes_truenodeids = [1, 0, 0], nodes_falsenodeids = [2, 0, 0], target_treeids = [0, 0, 0, 0],
+        target_nodeids = [1, 1, 2, 2], target_ids = [0, 1, 0, 1], target_weights = [1.0, 2.0, 3.0, 4.0]>(x) }"""
+    for target in (3, 5):
+        result = retracted(tmp_path, models.parse(text, 17, ml=1), {models.ML: target})
+        assert dims(result.model.graph.output[0]) == ["N", None]
+        result.assert_same(dims={"N": 8})
+
+
 def test_a_declaration_that_the_target_accepts_stays():
     result = convert(f"g (float[4,2,3] x) => (float[n] t) {{ {RESHAPE} }}", 11, 12)
     assert dims(result.model.graph.output[0]) == ["n"]

@@ -5,7 +5,7 @@ import pytest
 
 from tests.rewrite.files import convert_with
 from tests.support import models
-from tests.support.rewrite import Converted, convert
+from tests.support.rewrite import Converted, assert_refused, convert
 from tools.python import opshift
 
 PLAIN = "g (float[2,3] x) => (float[1,3] y) { t = Relu(x)  y = ReduceMax<axes = [0]>(t) }"
@@ -69,6 +69,14 @@ def test_an_early_layer_normalization_becomes_the_standard_one(tmp_path):
     result, _ = convert_with(tmp_path, models.parse(text, 12), 21)
     opshift.check(tmp_path / "result.onnx")
     result.assert_same()
+
+
+@pytest.mark.parametrize(
+    ("attributes", "misfit"), [('equation = "ij->ji", N = 1', "no attribute 'N'"), ("equation = 1", "wrong type")]
+)
+def test_an_unknown_operator_that_does_not_fit_its_later_namesake_is_refused(attributes, misfit):
+    text = f"g (float[2,3] x) => (float[3,2] y) {{ y = Einsum<{attributes}>(x) }}"
+    assert assert_refused(text, 10, 13, misfit).reachable_opset == 11
 
 
 def test_stale_declared_lengths_are_not_built_into_the_result():

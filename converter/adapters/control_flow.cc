@@ -1,4 +1,4 @@
-// If, Scan, and the operators that look into an optional.
+// If, Loop, Scan, and the operators that look into an optional.
 #include <algorithm>
 
 #include "converter/adapters/families.h"
@@ -7,11 +7,27 @@ namespace opshift {
 namespace {
 
 absl::Status NeedEqualBranches(Builder& b) {
-  const ValueSpan yes = b.Attribute("then_branch")->graph()->outputs(),
-                  no = b.Attribute("else_branch")->graph()->outputs();
-  if (std::ranges::equal(yes, no, [&](const Value* x, const Value* y) { return SameShape(b, x, y); }))
-    return absl::OkStatus();
+  const ir::Attribute *yes = b.Attribute("then_branch"), *no = b.Attribute("else_branch");
+  const auto same = [&](const Value* x, const Value* y) { return SameShape(b, x, y); };
+  if (yes && no && std::ranges::equal(yes->graph()->outputs(), no->graph()->outputs(), same)) return absl::OkStatus();
   return Refuse("before opset 11 both branches must give one shape, and these may not");
+}
+
+// onnxruntime 1.7 and 1.9 crash on loading a Loop without `cond`. With one, the body could end the loop, so it must
+// never want to.
+absl::Status SpellOutCondition(Builder& b) {
+  const ir::Attribute* attribute = b.node().FindAttribute("body");
+  const ir::Graph* body = attribute ? attribute->graph() : nullptr;  // Null where it comes from a function's caller.
+  if (b.in(1) || !body || body->inputs().size() < 2 || body->outputs().empty()) return absl::OkStatus();
+  const Value *given = body->inputs()[1], *next = body->outputs()[0];
+  while (next->producer() && next->producer()->op_type() == "Identity" && next->producer()->domain().empty() &&
+         next->producer()->input(0)) {
+    next = next->producer()->input(0);
+  }
+  if (next != given && b.IntsOf(next) != Ints{1}) return absl::OkStatus();
+  const int rank = given->declared_type() ? given->declared_type()->tensor_type().shape().dim_size() : 0;
+  b.SetInput(1, b.Const(Literal::OfInts(ir::kBool, Ints(rank, 1), {1})));
+  return absl::OkStatus();
 }
 
 // The loop-carried values, which come first among the inputs and the outputs.
@@ -118,6 +134,11 @@ constexpr Rule kRules[] = {
      .down = NeedEqualBranches,
      .change = "The branches may give different shapes",
      .conditions = "Down: provably equal shapes"},
+    {.ops = "Loop",
+     .since = 16,
+     .down = SpellOutCondition,
+     .change = "More types",
+     .conditions = "Down: an omitted `cond` becomes true if the body never clears it, for old runtimes"},
     {.ops = "Scan",
      .since = 9,
      .up = ScanOverBatch,

@@ -12,6 +12,14 @@ absl::Status SpellOutAxes(Builder& b) {
   return absl::OkStatus();
 }
 
+// Exporters give Range lists of one element. The text asks for scalars, and onnxruntime 1.7 and 1.9 insist.
+absl::Status MakeOperandsScalar(Builder& b) {
+  for (size_t i = 0; i < b.node().inputs().size(); ++i) {
+    if (b.in(i) && b.RankOf(b.in(i)) == 1) b.SetInput(i, Reshape(b, b.in(i), {}));
+  }
+  return absl::OkStatus();
+}
+
 Value* Times(Builder& b, Value* x, const char* attribute) { return Mul(b, x, Like(b, x, b.Float(attribute, 1))); }
 
 absl::Status Affine(Builder& b) {
@@ -58,7 +66,8 @@ absl::Status MeanVarianceNormalization(Builder& b) {
 
 }  // namespace
 
-Rewrite RepairOf(const ir::Node& node, int target) {
+Rewrite RepairOf(const ir::Node& node, int source, int target) {
+  if (node.op_type() == "Range") return target < source && target < 16 ? MakeOperandsScalar : nullptr;
   if (node.op_type() != "MeanVarianceNormalization") return nullptr;
   // It hands its axes to ReduceMean, which takes negative ones only from opset 11.
   return target >= 13 ? SpellOutAxes : target < 11 ? CountAxesFromFront : nullptr;

@@ -37,7 +37,7 @@ constexpr Rule kRules[] = {
      .conditions = "Integers go through float, and truncate"},
     {.ops = "Add CumSum Div Identity Mul Relu Sub", .since = 14, .change = kTypes},
     {.ops = "Pow", .since = 15, .change = kTypes},
-    {.ops = "GreaterOrEqual Identity If LeakyRelu LessOrEqual Loop PRelu Scan Where", .since = 16, .change = kTypes},
+    {.ops = "GreaterOrEqual Identity If LeakyRelu LessOrEqual PRelu Scan Where", .since = 16, .change = kTypes},
     {.ops = "Constant Equal Identity If Loop Reshape Scan Shape Size", .since = 19, .change = kTypes},
     {.ops = "ConstantOfShape IsInf IsNaN ReduceMax ReduceMin", .since = 20, .change = kTypes},
     {.ops = "Cast CastLike Constant ConstantOfShape Flatten Identity If Loop Pad Reshape Scan Shape Size Squeeze "

@@ -55,7 +55,7 @@ absl::Status Stepper::Advance(Trip& trip, int opset) {
     at = next;
   }
   if (missing) return Lower(trip, stop, stop->since, target);
-  if (const Rewrite repair = RepairOf(node, target)) RETURN_IF_ERROR(Apply(trip, stop, target, "", repair));
+  if (const Rewrite repair = RepairOf(node, opset, target)) RETURN_IF_ERROR(Apply(trip, stop, target, "", repair));
   return source != stop || trip.depth > 0 ? FitTypes(trip, *source, *stop, target) : absl::OkStatus();
 }
 

@@ -1,8 +1,9 @@
-"""If, Scan with and without its batch axis, and optionals that are plain values."""
+"""If, Loop, Scan with and without its batch axis, and optionals that are plain values."""
 
 import pytest
 
 from tests.support.cases import Exact, Malformed, Refused
+from tests.support.rewrite import convert
 
 BODY = "body = b (float[2] s, float[2] e) => (float[2] t, float[2] o) { t = Add(s, e) o = Mul(t, e) }"
 OUTPUTS = "float[?,?] last, float[?,?,?] all"
@@ -19,7 +20,20 @@ def branches(otherwise):
     )
 
 
+def counted_loop(condition, kind="bool"):
+    body = f"b (int64 i, {kind} go, float[2] s) => ({kind} on, float[2] t) {{ {condition} t = Add(s, s) }}"
+    return f"y = Loop<body = {body}>(n, , x)"
+
+
+COUNTED, COUNTS = "int64 n, float[2] x => float[2] y", [{"n": 0}, {"n": 3}]
+
 CASES = [
+    Exact("Loop_gets_a_condition", 16, 13, COUNTED, counted_loop("g = Identity(go) on = Identity(g)"), "Loop",
+          consts={1: True}, feed=COUNTS),
+    Exact("Loop_with_a_constant_condition", 19, 11, COUNTED, counted_loop("on = Constant<value = bool {1}>()"), "Loop",
+          consts={1: True}, feed=COUNTS),
+    Exact("Loop_with_a_list_as_condition", 16, 13, COUNTED, counted_loop("on = Identity(go)", "bool[1]"), "Loop",
+          consts={1: [True]}, feed=COUNTS),
     Exact("If_with_equal_shapes", 11, 10, "float[N] x, bool c", branches("Abs(x)"), "If",
           feed=[{"c": True}, {"c": False}]),
     Refused("If_with_different_shapes", 11, 10, "float[2] x, bool c", branches("Concat<axis = 0>(x, x)"),
@@ -63,3 +77,18 @@ CASES = [
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_rule(case):
     case.check()
+
+
+@pytest.mark.parametrize(
+    ("condition", "opset", "target"),
+    [
+        ("on = Not(go)", 16, 13),
+        ("on = Constant<value = bool {0}>()", 16, 13),
+        ("on = Identity(go)", 19, 16),
+        ("on = Identity(go)", 13, 16),
+    ],
+)
+def test_loop_stays_without_a_condition(condition, opset, target):
+    result = convert(f"g (int64 n, float[2] x) => (float[2] y) {{ {counted_loop(condition)} }}", opset, target)
+    assert result.node("Loop").input == ["n", "", "x"]
+    result.assert_same({"n": 3}, exact=True)

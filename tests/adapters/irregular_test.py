@@ -1,4 +1,4 @@
-"""The experimental operators of the first opsets, and MeanVarianceNormalization."""
+"""The experimental operators of the first opsets, MeanVarianceNormalization, and Range on lists."""
 
 import pytest
 
@@ -11,7 +11,12 @@ def standardized(x, axes):
     return (x - x.mean(axes, keepdims=True)) / x.std(axes, keepdims=True)
 
 
+RANGE = "int64 a, int64[1] b, int64[1] c = {2} => int64[?] y", "y = Range(a, b, c)"
+
 CASES = [
+    Exact("Range_gets_scalars", 18, 15, *RANGE, "Reshape Range", consts={2: 2}, feed={"a": 1, "b": [8]}),
+    *(Exact("Range_keeps_its_lists", *opsets, *RANGE, "Range", consts={2: [2]}, feed={"a": 1, "b": [8]})
+      for opsets in ((18, 16), (11, 13))),
     Close("Affine", 8, 10, IMAGE, "y = Affine<alpha = 2.0, beta = -1.0>(x)", "Mul Add"),
     Close("Affine_defaults", 8, 10, IMAGE, "y = Affine(x)", "Mul Add"),
     Close("Scale", 8, 10, IMAGE, "y = Scale<scale = 3.0>(x)", "Mul"),

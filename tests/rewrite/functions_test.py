@@ -167,3 +167,11 @@ def test_recursion_is_malformed():
     )
     with pytest.raises(opshift.InputError, match=r"'f'|local\.f"):
         opshift.convert_version(model, 14)
+
+
+def test_an_unused_function_may_take_its_subgraphs_from_a_caller():
+    text = """g (float[2] x) => (float[2] y) { y = Relu(x) }
+              <local> f <p> (c, n, a) => (b) { b = %s }"""
+    assert_refused(text % "If<then_branch: graph = @p, else_branch: graph = @p>(c)", 16, 10, "nothing calls")
+    result = convert(text % "Loop<body: graph = @p>(n, , a)", 16, 13)
+    assert result.node("Loop").input == ["n", "", "a"]
